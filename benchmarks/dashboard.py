@@ -4,16 +4,47 @@ Run it as `python -m benchmarks.dashboard`. docs/dashboard.md has the figures.
 """
 
 import shutil
+import statistics
 import time
+from typing import NamedTuple
 
 import click
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Page, Playwright, sync_playwright
 
 from benchmarks.serving import Service, own_service
 from service.example import SCALE_JOB
 
-_FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-_ALL_DRAWN = "() => !document.querySelector('[data-figure]:not([data-drawn])')"
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-background-networking",
+    "--disable-component-update",
+    # Under a debugger, such as Playwright, an Error that Plotly makes as it starts has V8 parse
+    # all of Plotly three more times, for the stack's line numbers. With this flag V8 notes them at
+    # the first parse. A user's browser does neither.
+    "--js-flags=--no-enable-lazy-source-positions",
+]
+_SETTLING_S = 3  # for the server's processes and the browser's to finish starting
+# The page notes its own times, from the start of the navigation to the frame after each stage.
+_STOPWATCH = """
+window.times = new Promise((resolve) => {
+  const times = [];
+  const undrawn = () => [...document.querySelectorAll("[data-figure]:not([data-drawn])")];
+  const stages = [
+    () => document.readyState !== "loading",
+    () => undrawn().every((chart) => chart.getBoundingClientRect().top >= innerHeight),
+    () => !undrawn().length && !document.querySelector("[data-from]"),
+  ];
+  const onFrame = () => {
+    const reached = [...stages, () => false].findIndex((isOver) => !isOver());
+    setTimeout(() => {
+      while (times.length < reached) times.push(performance.now() / 1000);
+      if (reached === stages.length) resolve(times);
+    });
+    if (reached < stages.length) requestAnimationFrame(onFrame);
+  };
+  requestAnimationFrame(onFrame);
+});
+"""
 _BLOCKS = 10**6
 _SWEEP = {
     "job": {
@@ -35,25 +66,39 @@ _SWEEP = {
 }
 
 
-def _time_page(browser: Browser, service: Service, title: str, path: str) -> None:
-    """The first visit finds the browser's cache and the server's empty."""
-    with browser.new_context() as context:
-        page = context.new_page()
-        browser_side = context.new_cdp_session(page)
-        browser_side.send("Performance.enable", {"timeDomain": "threadTicks"})
-        for visit in ("first", "second", "third"):
-            cpu_s, started_at = service.usage()[0], time.perf_counter()
-            page.goto(service.url + path, wait_until="domcontentloaded")
-            readable_s = time.perf_counter() - started_at
-            page.wait_for_function(_ALL_DRAWN, polling=50)
-            drawn_s = time.perf_counter() - started_at
-            metrics = browser_side.send("Performance.getMetrics")["metrics"]
-            page_cpu_s = next(each["value"] for each in metrics if each["name"] == "TaskDuration")
-            click.echo(
-                f"{title}, {visit} visit: text and tables in {readable_s:.2f} s, "
-                f"{page.locator('[data-drawn]').count()} charts drawn by {drawn_s:.2f} s; "
-                f"CPU: server {service.usage()[0] - cpu_s:.2f} s, page {page_cpu_s:.2f} s"
-            )
+class _Visit(NamedTuple):
+    text_s: float
+    first_screen_s: float
+    all_charts_s: float
+
+
+def _visit(page: Page, url: str) -> _Visit:
+    reply = page.goto(url, wait_until="commit")
+    if not (reply and reply.ok):
+        raise click.ClickException(f"{url} did not open.")
+    return _Visit(*page.evaluate("times"))
+
+
+def _visits(driver: Playwright, database_url: str, path: str) -> tuple[_Visit, _Visit]:
+    """The first and the third, by a new browser to a new server."""
+    with (
+        own_service(WARPSIM_DATABASE_URL=database_url) as service,
+        driver.chromium.launch(executable_path=shutil.which("chromium"), args=_FLAGS) as browser,
+    ):
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
+        page.add_init_script(_STOPWATCH)
+        time.sleep(_SETTLING_S)
+        first, _, third = (_visit(page, service.url + path) for _ in range(3))
+        return first, third
+
+
+def _report(title: str, visits: tuple[_Visit, ...]) -> None:
+    stages = ("text and tables", "first screen", "all charts")
+    spans = (
+        f"{stage} {statistics.median(times_s):.2f} s ({min(times_s):.2f} to {max(times_s):.2f})"
+        for stage, times_s in zip(stages, zip(*visits, strict=True), strict=True)
+    )
+    click.echo(f"{title}: {', '.join(spans)}")
 
 
 def _large_job(service: Service) -> str:
@@ -69,14 +114,18 @@ def _large_job(service: Service) -> str:
 
 
 @click.command(help=__doc__)
-def main() -> None:
-    with own_service() as service:
+@click.option("--repeats", default=5, show_default=True)
+def main(repeats: int) -> None:
+    with own_service() as service, sync_playwright() as driver:
         job_id, sweep = _large_job(service), service.run(_SWEEP, poll_s=20).sweep
-        with sync_playwright() as driver:
-            browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=_FLAGS)
-            _time_page(browser, service, f"job of {_BLOCKS:,} blocks", f"/jobs/{job_id}")
-            title = f"sweep of {sweep['progress']['done']:,} rows"
-            _time_page(browser, service, title, f"/sweeps/{sweep['id']}")
+        database_url = service.database_url.render_as_string(hide_password=False)
+        for title, path in [
+            (f"A job of {_BLOCKS:,} blocks", f"/jobs/{job_id}"),
+            (f"A sweep of {sweep['progress']['done']:,} rows", f"/sweeps/{sweep['id']}"),
+        ]:
+            runs = [_visits(driver, database_url, path) for _ in range(repeats)]
+            for name, visits in zip(("first", "third"), zip(*runs, strict=True), strict=True):
+                _report(f"{title}, {name} visit", visits)
 
 
 if __name__ == "__main__":
