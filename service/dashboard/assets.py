@@ -1,11 +1,13 @@
 """Scripts and styles: the dashboard's own, and those of installed packages."""
 
 import functools
+import gzip
+import mimetypes
 import re
 from importlib.util import find_spec
 from pathlib import Path
 
-from flask import Blueprint, Response, abort, send_file, url_for
+from flask import Blueprint, Response, abort, request, send_file, url_for
 
 blueprint = Blueprint("assets", __name__)
 
@@ -21,13 +23,19 @@ _OF_PACKAGES = {
 def asset(name: str) -> Response:
     if name not in _files():
         abort(404)
-    return send_file(_files()[name], max_age=_MAX_AGE_S)
+    if request.accept_encodings["gzip"]:
+        response = Response(_gzipped(name, _version(name)), mimetype=mimetypes.guess_type(name)[0])
+        response.content_encoding = "gzip"
+        response.cache_control.public, response.cache_control.max_age = True, _MAX_AGE_S
+    else:
+        response = send_file(_files()[name], max_age=_MAX_AGE_S)
+    response.vary.add("Accept-Encoding")
+    return response
 
 
 def url_of(name: str) -> str:
     """It changes with the file, so a browser may keep what it has."""
-    stat = _files()[name].stat()
-    return url_for("assets.asset", name=name, v=f"{int(stat.st_mtime):x}-{stat.st_size:x}")
+    return url_for("assets.asset", name=name, v=_version(name))
 
 
 @functools.cache
@@ -37,6 +45,17 @@ def map_style_id() -> str:
     pattern = rb'\.id="([0-9a-f]{64})",\w+\.textContent='
     found = re.search(pattern, _files()["plotly.min.js"].read_bytes())
     return found[1].decode() if found else "plotly"
+
+
+def _version(name: str) -> str:
+    stat = _files()[name].stat()
+    return f"{int(stat.st_mtime):x}-{stat.st_size:x}"
+
+
+@functools.cache
+def _gzipped(name: str, _version: str) -> bytes:
+    """At the fastest level, as a first visitor waits for it."""
+    return gzip.compress(_files()[name].read_bytes(), compresslevel=1)
 
 
 @functools.cache

@@ -28,6 +28,10 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "resources.shared_bytes": ("Static shared bytes", words.number),
     "resources.local_bytes": ("Local bytes per thread", words.number),
 }
+_CHANGES: dict[object, Callable[[Any, Any], str]] = {
+    words.name_of: lambda _before, _after: "",
+    words.percent: words.change_in_points,
+}
 
 
 @blueprint.get("/compare")
@@ -68,8 +72,7 @@ def _figures(results: list[Json], launches: list[Json]) -> list[tuple[str, str, 
     for path, (title, text_of) in shown.items():
         a, b = (value_at(result, path) for result in results)
         if a or b:
-            change = "" if path == "bottleneck" else words.change(a, b)
-            rows.append((title, text_of(a), text_of(b), change))
+            rows.append((title, text_of(a), text_of(b), _CHANGES.get(text_of, words.change)(a, b)))
     return rows
 
 

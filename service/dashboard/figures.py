@@ -3,11 +3,12 @@
 import html
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from service.dashboard.words import clipped
 
 Json = dict[str, Any]
+Size = Literal["small", "medium", "tall"]
 
 INK, MUTED, ACCENT = "var(--ink)", "var(--muted)", "var(--accent)"
 SURFACE, RULE = "var(--surface)", "var(--rule)"
@@ -20,8 +21,8 @@ class Chart:
     figure: Json
     summary: str  # for those who cannot see it
     note: str = ""
+    size: Size = "medium"
     views: Mapping[str, Json] = field(default_factory=dict)  # by a button's title, axes' ranges
-    scale: tuple[str, str] | None = None  # what the weakest and the strongest shade stand for
 
 
 def plain(text: str, most: int = 60) -> str:
@@ -45,6 +46,7 @@ def axis(title: str, **more: Any) -> Json:
         "gridcolor": RULE,
         "linecolor": RULE,
         "zeroline": False,
+        "ticklabelstandoff": 4,
         **more,
     }
 
@@ -57,7 +59,7 @@ def named_axis(title: str, names: list[str], most_ticks: int, **more: Any) -> Js
 
 
 def figure(traces: list[Json], x: Json, y: Json, *, legend: bool = False, **more: Any) -> Json:
-    layout = {
+    layout: Json = {
         "xaxis": x,
         "yaxis": y,
         "showlegend": legend,
@@ -70,4 +72,6 @@ def figure(traces: list[Json], x: Json, y: Json, *, legend: bool = False, **more
         "hoverlabel": {"bgcolor": SURFACE, "bordercolor": MUTED, "font": {"color": INK}},
         "modebar": {"bgcolor": SURFACE, "color": MUTED, "activecolor": INK},
     }
+    if x.get("fixedrange"):
+        layout["dragmode"] = False  # a finger on the chart then scrolls the page
     return {"data": traces, "layout": layout | more}

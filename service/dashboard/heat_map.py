@@ -1,62 +1,65 @@
 """A sweep's best row for each pair of values of two parameters."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from service.dashboard import words
-from service.dashboard.figures import Chart, Json, figure, named_axis, plain
 from service.dashboard.sweep_table import Axis, SweepTable
-from service.store.rows import with_job_id
+from service.store.rows import job_id_of
 
 _MAX_CELLS_A_SIDE = 48
-_MAX_WRITTEN_CELLS_A_SIDE = 12
+_MAX_WRITTEN_CELLS_A_SIDE = 16
+_X_NAMES, _Y_NAMES = 6, 12  # at most, beside cells that are too small to write in
+_STRONGEST_SHADE = 11  # parts.css has a class for each, from 0
 
 
-def heat_map(table: SweepTable, x_key: str | None, y_key: str | None) -> Chart | None:
+@dataclass(frozen=True)
+class Cell:
+    job_id: str
+    text: str
+    shade: int
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    x: Axis
+    y: Axis
+    cells: list[list[Cell | None]]  # by y, then by x
+    best: Cell
+    worst: Cell
+
+    @property
+    def is_written(self) -> bool:
+        return max(len(self.x.names), len(self.y.names)) <= _MAX_WRITTEN_CELLS_A_SIDE
+
+    @property
+    def x_step(self) -> int:
+        """The cells from one name on the axis to the next."""
+        return 1 if self.is_written else -(-len(self.x.names) // _X_NAMES)
+
+    @property
+    def y_step(self) -> int:
+        return 1 if self.is_written else -(-len(self.y.names) // _Y_NAMES)
+
+
+def heat_map(table: SweepTable, x_key: str | None, y_key: str | None) -> HeatMap | None:
     if not (x_key and y_key and len(table.ranking)):
         return None
     x, y = coarse(table.axis(x_key)), coarse(table.axis(y_key))
-    best, values = table.best_in_cells(x, y), table.measured.values
-    is_time = table.measure == "time_us"
-
-    def cells(of_row: Callable[[int], object], empty: object = None) -> list[list[object]]:
-        return [[of_row(index) if index >= 0 else empty for index in row] for row in best.tolist()]
-
-    def text(index: int) -> str:
-        return (words.duration if is_time else words.percent)(values[index])
-
-    def shade(index: int) -> float:
-        """Times go by their ratio, so that one slow cell cannot flatten the rest."""
-        return round(float(-np.log(values[index] + 1e-9) if is_time else values[index]), 4)
-
-    def place(index: int) -> str:
-        return f"{plain(x.names[x.places[index]])}, {plain(y.names[y.places[index]])}"
-
-    sweep_id = table.rows.head["id"]
-    trace: Json = {
-        "type": "heatmap",
-        "z": cells(shade),
-        "hovertext": cells(lambda index: f"{place(index)}: {text(index)}"),
-        "customdata": cells(lambda n: f"/jobs/{with_job_id(sweep_id, {'index': n})['job_id']}"),
-        "colorscale": [[0, "var(--heat-0)"], [1, "var(--heat-1)"]],
-        "showscale": False,  # Plotly's own sets a style attribute, which the policy forbids
-        "hoverinfo": "text",
-        "hoverongaps": False,
-        "xgap": 1,
-        "ygap": 1,
+    best = table.best_in_cells(x, y)
+    shown = table.ranking[np.isin(table.ranking, best)]
+    values, is_time = table.measured.values[shown], table.measure == "time_us"
+    # Times go by their ratio, so that one slow cell cannot flatten the rest.
+    merits = -np.log(values + 1e-9) if is_time else values
+    shades = _STRONGEST_SHADE * (1 - (merits[0] - merits) / (np.ptp(merits) or 1))
+    text = words.duration if is_time else words.percent
+    cells = {
+        index: Cell(job_id_of(table.rows.head["id"], index), text(value), round(shade))
+        for index, value, shade in zip(shown.tolist(), values, shades, strict=True)
     }
-    if max(best.shape) <= _MAX_WRITTEN_CELLS_A_SIDE:
-        trace |= {"text": cells(text, ""), "texttemplate": "%{text}"}
-    axes = (named_axis(plain(a.title), a.names, 12, ticks="", fixedrange=True) for a in (x, y))
-    shown = best[best >= 0].tolist()
-    note = (
-        f"Each cell shows its {'fastest row' if is_time else 'highest occupancy'}, and opens it. "
-        "An empty cell has no sound row."
-    )
-    scale = text(min(shown, key=shade)), text(max(shown, key=shade))
-    summary = f"Heat map over {x.title} and {y.title}."
-    return Chart(figure([trace], *axes), summary, note, scale=scale)
+    grid = [list(map(cells.get, row)) for row in best.tolist()]
+    return HeatMap(x, y, grid, cells[shown[0]], cells[shown[-1]])
 
 
 def coarse(axis: Axis) -> Axis:

@@ -23,7 +23,8 @@ def jobs() -> str:
     query = list_query()
     page = services().jobs.page(query["limit"], query["status"], query["label"], query["before"])
     history = History(services().engine, query["label"])
-    recent = history.page(JOBS_READ).items
+    is_charted = query["status"] in (None, Status.SUCCEEDED) and "compare" not in request.args
+    recent = history.page(JOBS_READ).items if is_charted else []
     keys = [key for key, _ in Counter(k for row in recent for k in row["labels"]).most_common(50)]
     across = request.args.get("across", "commit" if "commit" in keys else "")
     kernel = request.args.get("kernel", "")
@@ -74,6 +75,7 @@ def _chart(trend: Trend, across: str) -> Chart:
             "marker": marker(series, 8),
             "line": {"color": colour(series), "width": 2},
             "hoverinfo": "text",
+            "cliponaxis": False,
         }
         for series, (name, by_step) in enumerate(shown)
     ]

@@ -40,6 +40,20 @@ def show(job_id: UUID) -> str:
     )
 
 
+@blueprint.get("/jobs/<uuid:job_id>/timeline")
+def timeline(job_id: UUID) -> str:
+    result = stored_job(job_id)["result"]
+    _, packed = services().jobs.gzipped_trace(job_id) or (None, None)
+    trace = documents.unpack(packed) if packed else None
+    return render_template(
+        "timeline.html",
+        job_id=job_id,
+        streams=trace and trace_charts.streams(trace),
+        blocks=trace and trace_charts.blocks(trace, result["device"]["sm_count"]),
+        issues=trace and trace_charts.issues(trace, _chosen_launch(result)),
+    )
+
+
 @blueprint.post("/jobs/<uuid:job_id>/cancel")
 def cancel(job_id: UUID) -> ResponseReturnValue:
     services().jobs.cancel(job_id)
@@ -71,7 +85,6 @@ def _analysis(job: Json) -> Json:
         "curves": launch_charts.curve_charts(device, entry, launch),
         "roofline": launch_charts.roofline(device, launch),
         "excerpts": listing.excerpts(source, launch["lines"] or (), remarks) if source else [],
-        "trace": _trace_charts(job["id"], device, index),
     }
 
 
@@ -83,18 +96,6 @@ def _chosen_launch(result: Json) -> int:
     faulty = (each for each in launches if any(n["code"] in FAULTS for n in each["findings"]))
     chosen = next(faulty, main_launch(result)) if result["valid"] else main_launch(result)
     return next(index for index, launch in enumerate(launches) if launch is chosen)
-
-
-def _trace_charts(job_id: UUID | str, device: Json, launch: int) -> Json | None:
-    _, packed = services().jobs.gzipped_trace(UUID(str(job_id))) or (None, None)
-    if packed is None:
-        return None
-    trace = documents.unpack(packed)
-    return {
-        "streams": trace_charts.streams(trace),
-        "blocks": trace_charts.blocks(trace, device["sm_count"]),
-        "issues": trace_charts.issues(trace, launch),
-    }
 
 
 def _refused_source(job: Json) -> list[list[listing.Line]]:

@@ -75,11 +75,14 @@ def _curve(points: list[Json], own_value: int | None, title: str, unit: int) -> 
         trace(points, mode="lines", line={"color": ACCENT, "width": 2, "shape": "vh"}),
         trace(own, mode="markers", marker=dot, cliponaxis=False),
     ]
-    x = axis(title, fixedrange=True, showgrid=False, rangemode="tozero")
-    y = axis("", range=[0, 1.05], dtick=0.25, tickformat=".0%", ticksuffix="  ", fixedrange=True)
+    # With margins of its own choosing, Plotly draws a chart twice.
+    fixed = {"fixedrange": True, "automargin": False, "layer": "below traces"}
+    x = axis(title, showgrid=False, rangemode="tozero", **fixed)
+    y = axis("", range=[0, 1.05], dtick=0.25, tickformat=".0%", **fixed)
+    drawn = figure(traces, x, y, margin={"l": 44, "r": 16, "t": 8, "b": 48})
     best = max(points, key=lambda point: (point["theoretical"], point["value"]))
     peak = f"{words.percent(best['theoretical'])}, last reached at {best['value'] / unit:g}"
-    return Chart(figure(traces, x, y), f"Occupancy against {title}. The most is {peak}.")
+    return Chart(drawn, f"Occupancy against {title}. The most is {peak}.", size="small")
 
 
 def roofline(device: Json, launch: Json) -> Chart | None:
@@ -103,12 +106,13 @@ def roofline(device: Json, launch: Json) -> Chart | None:
     # The second is open and larger, as the two often coincide.
     dots = marker(0, 10), marker(1, 16) | {"symbol": "square-open", "line": {"width": 2}}
     traces: list[Json] = []
-    for series, level in enumerate(per_byte):
+    for level in per_byte:
+        series = list(levels_gb_s).index(level)
         name, gb_s = words.name_of(level), levels_gb_s[level]
         line = {"color": colour(series), "width": 2, "dash": "dash" if series else "solid"}
         roof = {"x": [left, ridges[level], right], "y": [left * gb_s, peak_gips, peak_gips]}
         point = {"x": [per_byte[level]], "y": [gips], "marker": dots[series]}
-        label = {"text": f"  {name}", "textposition": "bottom center" if series else "middle right"}
+        label = {"text": name, "textposition": "bottom right" if series else "top right"}
         hover = "%{y:,.1f} billion a second, %{x:.3g} per byte<extra></extra>"
         traces += [
             roof | {"mode": "lines", "line": line, "name": f"{name}, {gb_s:,.0f} GB/s"},
@@ -121,6 +125,6 @@ def roofline(device: Json, launch: Json) -> Chart | None:
     y = axis("Billion instructions a second", range=decades, **scale)
     note = (
         f"The launch issues {gips:,.1f} billion warp instructions a second, of {peak_gips:,.0f} "
-        "at most. A point near its sloping roof is limited by that memory."
+        "at most. A point near the slope of its own line is limited by that memory."
     )
     return Chart(figure(traces, x, y, legend=True), "Instruction roofline.", note)

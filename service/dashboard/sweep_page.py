@@ -46,6 +46,7 @@ def show(sweep_id: UUID) -> str:
         view=view,
         link=lambda **changes: url_for(".show", sweep_id=sweep_id, **view | changes),
         best=next(iter(table.at(table.ranking[:1].tolist())), None),
+        unsound=int(table.measured.has_ended.sum() - table.measured.is_sound.sum()),
         rows=table.page(view["sort"], view["order"] == "desc", start, _PAGE_ROWS),
         pages=math.ceil(head["done"] / _PAGE_ROWS),
         heat_map=heat_map(table, view["x"], view["y"]),

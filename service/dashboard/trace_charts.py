@@ -9,6 +9,7 @@ from service.dashboard.figures import (
     SURFACE,
     Chart,
     Json,
+    Size,
     axis,
     colour,
     figure,
@@ -35,7 +36,8 @@ def streams(trace: Json) -> Chart | None:
     boxes = [(each, row - 0.35, row + 0.35) for each, row in zip(shown, middles, strict=True)]
     y = named_axis("Stream", list(map(str, rows)), 8, range=[len(rows) - 0.5, -0.5])
     note = f"The first {len(shown):,} of {len(events):,} entries." if events != shown else ""
-    return Chart(_over_time(boxes, y), "Launches and copies by stream.", note)
+    size: Size = "small" if len(rows) <= 2 else "medium" if len(rows) <= 12 else "tall"
+    return Chart(_over_time(boxes, y), "Launches and copies by stream.", note, size)
 
 
 def blocks(trace: Json, sm_count: int | None) -> Chart | None:
@@ -45,11 +47,13 @@ def blocks(trace: Json, sm_count: int | None) -> Chart | None:
     tops = [each["args"]["sm"] - 0.45 + 0.9 * (each["tid"] - 1) / slots for each in events]
     boxes = [(each, top, top + 0.8 / slots) for each, top in zip(events, tops, strict=True)]
     sms = sm_count or 1 + max(each["args"]["sm"] for each in events)
+    is_cut = trace["otherData"]["truncated"]
     close_up = min(sms, max(1, _CLOSE_UP_SLOTS // slots))
-    views = {f"{words.count(n, 'SM')}": {"yaxis.range": [n - 0.5, -0.5]} for n in (close_up, sms)}
-    # Launches that share SMs blur into one colour unless the view is close.
+    # From afar, launches that share SMs blur into one colour, and a cut trace has no tail to show.
     is_shared = len({(e["args"]["sm"], e["args"]["launch"]) for e in events}) > sms and slots > 1
-    first = close_up if is_shared else sms
+    first = close_up if is_shared or is_cut else sms
+    counts = {f"First {words.count(close_up, 'SM')}": close_up, f"All {sms}": sms}
+    views = {title: {"yaxis.range": [n - 0.5, -0.5]} for title, n in counts.items()}
     y = axis(
         "SM",
         range=[first - 0.5, -0.5],
@@ -60,11 +64,10 @@ def blocks(trace: Json, sm_count: int | None) -> Chart | None:
     used = words.count(len({each["args"]["sm"] for each in events}), "SM")
     summary = f"{words.count(len(events), 'block')} on {used}, over time."
     drawn = _over_time(boxes, y)
-    if trace["otherData"]["truncated"] and len({each["args"]["launch"] for each in events}) == 1:
+    if is_cut and len({each["args"]["launch"] for each in events}) == 1:
         drawn["layout"]["xaxis"] |= _until_last_start(events)
-    return Chart(
-        drawn, summary, trace["otherData"].get("note", ""), views if sms > close_up else {}
-    )
+    note = trace["otherData"].get("note", "")
+    return Chart(drawn, summary, note, "tall", views if sms > close_up else {})
 
 
 def issues(trace: Json, launch: int) -> Chart | None:
@@ -92,24 +95,27 @@ def issues(trace: Json, launch: int) -> Chart | None:
     ]
     start = shown[0]["cycle"]
     end = min(start + _FIRST_CYCLES, shown[-1]["cycle"])
-    names = [".".join(map(str, warp)) for warp in warps]
+    has_several = warps[0][0] != warps[-1][0]
+    names = [f"#{entry} " * has_several + f"B{block} W{warp}" for entry, block, warp in warps]
 
     def view(last_cycle: int) -> Json:
         seen = [rows[_warp(issue)] for issue in shown if issue["cycle"] <= last_cycle]
         return {
             "xaxis.range": [start - 2, last_cycle + 2],
-            "yaxis.range": [max(seen) + 1, min(seen) - 1],
+            "yaxis.range": [max(seen) + 0.9, min(seen) - 0.9],
         }
 
     near, whole = view(end), view(shown[-1]["cycle"])
-    y = named_axis("Launch.block.warp", names, 24, range=near["yaxis.range"])
+    title = "Entry, block and warp" if has_several else "Block and warp"
+    y = named_axis(title, names, 24, range=near["yaxis.range"])
     drawn = figure(traces, axis("Cycle", range=near["xaxis.range"]), y, legend=True)
     views = {f"{_FIRST_CYCLES} cycles": near, "All": whole} if near != whole else {}
     note = (
-        f"{words.count(len(shown), 'issue')} of SM {shown[0]['sm']}, by pipe, up to cycle "
+        f"{words.count(len(shown), 'issue')} of SM {shown[0]['sm']}, up to cycle "
         f"{shown[-1]['cycle']:,}."
     )
-    return Chart(drawn, "The instructions that each warp issues, cycle by cycle.", note, views)
+    summary = "The instructions that each warp issues, cycle by cycle."
+    return Chart(drawn, summary, note, "tall", views)
 
 
 def _until_last_start(events: Sequence[Json]) -> Json:
@@ -147,9 +153,9 @@ def _over_time(boxes: Sequence[_Box], y: Json) -> Json:
     traces = []
     for series, chosen in sorted(by_series.items()):
         launches = sorted(launch for launch in names if launch % SERIES == series)
-        name = f"{launches[0]}: {plain(names[launches[0]], 28)}"
+        name = f"#{launches[0]} {plain(names[launches[0]], 28)}"
         if len(launches) > 1:
-            name = f"entries {launches[0]}, {launches[1]}{', ...' * (len(launches) > 2)}"
+            name = f"#{launches[0]}, #{launches[1]}{', ...' * (len(launches) > 2)}"
         pattern = {"shape": _PATTERNS[series], "fgcolor": SURFACE, "bgcolor": colour(series)}
         style = {"fillcolor": colour(series), "line": {"width": 0, "simplify": False}}
         traces.append(

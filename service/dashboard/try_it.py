@@ -8,9 +8,11 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.api.blobs import with_blobs
+from service.api.context import services
 from service.api.jobs import stored_job, submit_job
 from service.api.problems import ProblemError
-from service.api.sweeps import submit_sweep
+from service.api.sweeps import head_of, submit_sweep
+from service.contents import content_slots
 from service.dashboard import forms, job_form, listing
 from service.dashboard.forms import Form
 from service.job_file import load_job_file
@@ -29,7 +31,9 @@ def start() -> str:
     if job_id := request.args.get("job", type=UUID):
         job = stored_job(job_id)
         remarks = listing.diagnostics(job["error"]["message"]) if job["error"] else []
-        return _page(job_form.to_form(job["spec"]), remarks=remarks)
+        return _page(_form_of(job["spec"]), remarks=remarks)
+    if sweep_id := request.args.get("sweep", type=UUID):
+        return _page(_form_of(services().sweeps.shown_spec(head_of(sweep_id)["seq"])))
     if not (name := request.args.get("example", _FIRST_EXAMPLE)):
         return _page(job_form.BLANK, example="")
     if not any(name in names for names in _examples().values()):
@@ -52,6 +56,14 @@ def run() -> ResponseReturnValue:
         return _page(form, errors={"": [str(error)]}), 422
     except ProblemError as error:
         return _page(form, errors={"": [error.detail]}), error.status
+
+
+def _form_of(stored: Json) -> Form:
+    """A stored spec names a large source as a blob, which could not be edited."""
+    for slot in content_slots(stored):
+        if slot.key == "source" and slot.blob:
+            slot.holder[slot.key] = listing.source_of({"kernel": slot.holder})
+    return job_form.to_form(stored)
 
 
 def _submit(spec: Json) -> str:

@@ -95,6 +95,13 @@ def change(before: float | None, after: float | None) -> str:
     return f"{after / before - 1:+,.1%}".replace("-", "\N{MINUS SIGN}")
 
 
+def change_in_points(before: float | None, after: float | None) -> str:
+    """Of a share, where a change in percent could be read in two ways."""
+    if before is None or after is None or after == before:
+        return ""
+    return f"{100 * (after - before):+.1f} points".replace("-", "\N{MINUS SIGN}")
+
+
 def sides(dimensions: int | Sequence[int]) -> str:
     listed = dimensions if isinstance(dimensions, Sequence) else [dimensions]
     return f" {TIMES} ".join(map(number, listed))

@@ -14,6 +14,7 @@ from service.store.rows import with_job_id
 from service.store.tables import sweep_rows
 
 _COLUMNS_IN_MEMORY = 6
+_FOUND = np.dtype([("index", np.int64), ("value", object), ("is_sound", bool)])
 
 
 @dataclass(frozen=True)
@@ -45,14 +46,16 @@ def _read(engine: sa.Engine, seq: int, _id: UUID, total: int, _done: int, figure
     summary, is_text = sweep_rows.c.summary, figure == "bottleneck"
     value = summary[figure].as_string() if is_text else summary[figure].as_float()
     query = sa.select(sweep_rows.c.position, value, summary["error"].as_string().is_(None))
+    query = query.where(sweep_rows.c.sweep_seq == seq)
     with engine.connect() as connection:
-        found = connection.execute(query.where(sweep_rows.c.sweep_seq == seq)).all()
+        # Row by row: a list of them all would keep the garbage collector busy.
+        found = np.fromiter(map(tuple, connection.execute(query)), _FOUND)
     column = Column(np.full(total, np.nan), np.zeros(total, bool), np.zeros(total, bool))
-    indices, values = [row[0] for row in found], [row[1] for row in found]
+    indices, values = found["index"], found["value"].tolist()
     if is_text:
         places = {text: place for place, text in enumerate(sorted(set(values) - {None}))}
         values = list(map(places.get, values))
     column.values[indices] = np.array(values, float)
     column.has_ended[indices] = True
-    column.is_sound[indices] = [row[2] for row in found]
+    column.is_sound[indices] = found["is_sound"]
     return column

@@ -29,9 +29,12 @@ _ENDED = (Status.SUCCEEDED, Status.FAILED)
 _COLUMNS = sweep_rows.c["position", "summary", "started_at", "finished_at"]
 
 
+def job_id_of(sweep_id: UUID, index: int) -> str:
+    return str(UUID(int=sweep_id.int ^ (index + 1)))
+
+
 def with_job_id(sweep_id: UUID, summary: Json) -> Json:
-    job_id = UUID(int=sweep_id.int ^ (summary["index"] + 1))
-    return {"index": summary["index"], "job_id": str(job_id), **summary}
+    return {"index": summary["index"], "job_id": job_id_of(sweep_id, summary["index"]), **summary}
 
 
 @dataclass(frozen=True)

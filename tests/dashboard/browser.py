@@ -8,6 +8,18 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+# WCAG's ratio, of an element's text to its background. A canvas turns any colour into sRGB.
+_CONTRASTS = """(elements) => elements.map((element) => {
+  const { color, backgroundColor } = getComputedStyle(element);
+  const [a, b] = [color, backgroundColor].map((fillStyle) => {
+    const canvas = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { fillStyle });
+    canvas.fillRect(0, 0, 1, 1);
+    const [red, green, blue] = [...canvas.getImageData(0, 0, 1, 1).data]
+      .map((n) => (n <= 10 ? n / 255 / 12.92 : ((n / 255 + 0.055) / 1.055) ** 2.4));
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+  });
+  return Math.max(a / b, b / a);
+})"""
 
 
 class Visitor:
@@ -29,8 +41,13 @@ class Visitor:
     def charts(self):
         """Their text, once all are drawn."""
         self.page.locator("[data-figure]").first.wait_for()
-        self.page.locator("[data-figure]:not([data-drawn])").first.wait_for(state="detached")
+        self.page.locator("[data-from], [data-figure]:not([data-drawn])").first.wait_for(
+            state="detached"
+        )
         return self.page.locator("[data-figure]").all_text_contents()
+
+    def contrasts(self, selector):
+        return self.page.locator(selector).evaluate_all(_CONTRASTS)
 
     def column(self, table, number):
         cells = self.page.locator(f"{table} tbody td:nth-child({number})").all_inner_texts()

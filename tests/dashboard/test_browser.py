@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.dashboard.browser import Visitor
 from tests.dashboard.jobs import HTML, timed
 from tests.service.harness import endless_job
@@ -23,10 +25,19 @@ def test_from_an_empty_service_to_a_job_in_two_clicks(visitor):
     for title, text in zip(titles, visitor.charts(), strict=True):
         assert title in text
     assert "tile[threadIdx.x]" in page.locator(".source .hot", has_text="Bank").inner_text()
-    visitor.click("24 SMs", "button")
     blocks = page.locator(".chart.tall").first
     blocks.hover()
     blocks.locator(".hovertext", has_text="on SM 1").wait_for()
+    pressed = page.get_by_role("button", pressed=True)
+    assert pressed.all_inner_texts() == ["First 24 SMs", "200 cycles"]
+    visitor.click("All 108", "button")
+    page.get_by_role("button", name="All 108", pressed=True).wait_for()
+    warps = page.locator(".chart.tall").last
+    start, end = warps.evaluate("(chart) => chart.layout.xaxis.range")
+    for key in ("+", "ArrowRight", "ArrowRight"):
+        warps.press(key)
+    assert warps.evaluate("(chart) => chart.layout.xaxis.range") == [(start + end) / 2, end]
+    assert pressed.all_inner_texts() == ["All 108"]
     page.set_viewport_size({"width": 360, "height": 700})
     page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
 
@@ -37,15 +48,44 @@ def test_a_sweep_is_run_sorted_and_mapped(visitor):
     visitor.click("occupancy table")
     visitor.click("Run", "button")
     visitor.sees("Succeeded")
-    assert "66.7%" in visitor.charts()[0]
+    assert "66.7%" in page.locator(".map").inner_text()
     assert visitor.column("#ranking", 4)[0] == "100%"
     visitor.click("regs")
     page.wait_for_url("**/*sort=parameters.regs*")
     assert visitor.column("#ranking", 3)[:6] == ["32"] * 5 + ["40"]
-    visitor.charts()
-    page.locator("#heat-map .nsewdrag").click(position={"x": 20, "y": 250}, force=True)
-    visitor.sees("regs = 32", ".meta")
-    visitor.sees("threads = 64", ".meta")
+    page.get_by_role("button", name="Draw").press("Tab")
+    assert page.locator(":focus").get_attribute("title") == "32, 128: 100%"
+    for key in ("ArrowDown", "ArrowRight", "Tab", "Shift+Tab", "Enter"):
+        page.keyboard.press(key)
+    visitor.sees("regs = 40", ".meta")
+    visitor.sees("threads = 256", ".meta")
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_every_shade_of_the_heat_map_can_be_read(visitor, server, theme):
+    values = {"us": [1000 * 2**n for n in range(12)], "threads": [64, 128]}
+    spec = {"job": timed("us", block="threads"), "parameters": values}
+    visitor.page.emulate_media(color_scheme=theme)
+    visitor.page.goto(f"/sweeps/{server.post('/v1/sweeps?wait=60', spec).json['id']}")
+    contrasts = set(visitor.contrasts(".map a"))
+    assert len(contrasts) == 12
+    assert min(contrasts) >= 4.5
+
+
+def test_a_phone_shows_the_lists_whole_and_the_answer_beside_what_is_typed(visitor, server):
+    page = visitor.page
+    server.finish(timed(1, "a_kernel_with_a_long_name", {"commit": "0123456789abcdef" * 2}))
+    server.post("/v1/sweeps?wait=60", {"job": timed("us"), "parameters": {"us": [1]}})
+    page.set_viewport_size({"width": 360, "height": 400})
+    for path in ("/jobs", "/sweeps"):
+        page.goto(path)
+        assert (
+            page.locator(".scroll").evaluate("(list) => list.scrollWidth - list.clientWidth") == 0
+        )
+    page.goto("/occupancy")
+    page.get_by_label("Or paste").fill(PTXAS)
+    visitor.sees("37.5%", "#brief")
+    assert 0 <= page.locator("#brief").bounding_box()["y"] < 300
 
 
 def test_a_running_sweep_shows_its_progress_and_is_cancelled(visitor, server):
@@ -107,7 +147,8 @@ def test_html_in_names_and_labels_stays_text(visitor, server):
         ("/jobs", "<b>20</b>"),
     ]:
         page.goto(path)
-        assert in_chart in "".join(visitor.charts())
+        is_map = path.startswith("/sweeps")
+        assert in_chart in (page.inner_text(".map") if is_map else "".join(visitor.charts()))
         visitor.sees(HTML[:36])
         assert page.locator("main img, main b, main i, .chart svg a").count() == 0
     for box in page.get_by_role("checkbox", name=HTML).all():

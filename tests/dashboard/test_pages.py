@@ -1,5 +1,6 @@
 """What needs no browser."""
 
+import gzip
 import html
 import json
 import re
@@ -39,6 +40,15 @@ def test_the_examples_and_the_assets_are_served(server):
     assert len(assets) > 7
     for path in [*offered, *assets]:
         assert server.get(path).status == 200, path
+
+
+def test_an_asset_is_compressed_for_those_who_take_that(server):
+    plain = server.get("/assets/plotly.min.js")
+    packed = server.get("/assets/plotly.min.js", {"Accept-Encoding": "gzip"})
+    assert gzip.decompress(packed.body) == plain.body
+    assert packed.headers["Content-Encoding"] == "gzip"
+    for name in ("Content-Type", "Cache-Control", "Vary"):
+        assert packed.headers[name] == plain.headers[name]
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
@@ -107,9 +117,57 @@ COPY = {"copy": {"bytes": 2**20, "direction": "host_to_device"}}
 def test_each_kind_of_job_has_a_page_and_can_be_compared_and_edited(server, spec, verdict):
     done = server.finish(spec)
     assert verdict in text_of(server.get(f"/jobs/{done['id']}"))
+    assert server.get(f"/jobs/{done['id']}/timeline").status == 200
     assert server.get(f"/?job={done['id']}").status == 200
     compared = server.get(f"/compare?job={done['id']}&job={server.finish(timed(5))['id']}")
     assert compared.status == (200 if done["result"] else 409)
+
+
+def test_a_large_source_comes_back_to_the_editor(server):
+    source = "// padding\n" * 7000 + "__global__ void k() { oops; }"
+    done = server.finish(job({"source": source}))
+    assert "blob" in done["spec"]["launches"][0]["kernel"]["source"]
+    assert source in server.get(f"/?job={done['id']}").body.decode()
+
+
+def test_a_sweep_in_which_nothing_runs_says_why_and_can_be_edited(server):
+    spec = {"job": job({"source": "__global__ void k() { oops; }"}), "parameters": {"N": [1, 2]}}
+    sweep = server.post("/v1/sweeps?wait=60", spec).json
+    page = text_of(server.get(f"/sweeps/{sweep['id']}"))
+    for text in ("No row of the sweep runs", "Not ranked: 2 ", 'identifier "oops" is undefined'):
+        assert text in page
+    form = text_of(server.get(f"/?sweep={sweep['id']}"))
+    assert "{ oops; }" in form
+    assert '"parameters": {"N": [1, 2]}' in form
+
+
+def test_of_several_launches_the_verdict_comes_first_and_explains_a_low_share(server):
+    done = server.finish(load_job_file(ROOT / "examples/questions/many_streams.json"))
+    page = text_of(server.get(f"/jobs/{done['id']}"))
+    assert page.index("busy, over all SMs") < page.index("32 entries")
+    assert "judged on the 32 SMs that it uses" in page
+
+
+def test_occupancies_are_compared_in_points(server):
+    a, b = (server.finish(job({"registers": n}))["id"] for n in (64, 32))
+    page = text_of(server.get(f"/compare?job={a}&job={b}"))
+    assert "Theoretical occupancy 50% 100% +50.0 points" in page
+
+
+def test_the_history_charts_only_what_it_lists_and_says_when_it_cannot(server):
+    for us in (1, 2):
+        server.finish(timed(us, labels={"team": "x", "run": str(us)}))
+    server.finish(job({"source": "oops"}, {"team": "x"}))
+
+    def page(query):
+        return text_of(server.get(f"/jobs?label=team:x&{query}"))
+
+    assert "Predicted time" in page("across=run")
+    assert "different values of the label team" in page("across=team")
+    failed = page("across=run&status=failed")
+    assert "Compile error" in failed
+    assert "Predicted time" not in failed
+    assert "No job matches" in page("status=cancelled")
 
 
 def test_curves_are_the_same_whether_or_not_the_job_asked_for_them(server):

@@ -7,6 +7,17 @@ const CONFIG = {
   showTips: false,
   doubleClick: "autosize",
 };
+// An axis, and how far each of its ends moves, as a share of its length.
+const MOVES = {
+  ArrowLeft: ["xaxis", -0.25, -0.25],
+  ArrowRight: ["xaxis", 0.25, 0.25],
+  ArrowDown: ["yaxis", -0.25, -0.25],
+  ArrowUp: ["yaxis", 0.25, 0.25],
+  "+": ["xaxis", 0.25, -0.25],
+  "-": ["xaxis", -0.5, 0.5],
+};
+const afterPaint = () => new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
+let lastTurn = Promise.resolve();
 let plotly;
 
 function loadPlotly() {
@@ -23,8 +34,7 @@ function withTheme(json) {
   const figure = JSON.parse(json);
   const visit = (node) => {
     for (const [key, value] of Object.entries(node)) {
-      if (key === "colorscale") node[key] = value.map(([at, colour]) => [at, filled(colour)]);
-      else if (typeof value === "string" && /color$|^family$/.test(key)) node[key] = filled(value);
+      if (typeof value === "string" && /color$|^family$/.test(key)) node[key] = filled(value);
       else if (value?.constructor === Object) visit(value);
     }
   };
@@ -34,15 +44,36 @@ function withTheme(json) {
 
 async function draw(element) {
   await (plotly ??= loadPlotly());
-  await new Promise((resume) => setTimeout(resume)); // lets the page paint and take input
+  // What is in view goes first. The others take turns, so that the page paints and takes input.
+  const { top, bottom } = element.getBoundingClientRect();
+  if (top > innerHeight || bottom < 0) await (lastTurn = lastTurn.then(afterPaint));
   if (!element.isConnected) return;
   const { data, layout } = withTheme(element.dataset.figure);
   const displayModeBar = layout.xaxis.fixedrange ? false : "hover";
+  if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // a finger scrolls the page
   await Plotly.newPlot(element, data, layout, { ...CONFIG, displayModeBar });
   element.on("plotly_click", ({ points: [point] }) => {
     if (point.customdata) location.assign(point.customdata);
   });
+  element.on("plotly_relayout", () => markView(element));
+  markView(element);
   element.dataset.drawn = "";
+}
+
+function markView(chart) {
+  const isShown = ([path, range]) => String(chart.layout[path.split(".")[0]].range) === String(range);
+  for (const button of chart.closest("figure").querySelectorAll("[data-view]")) {
+    button.ariaPressed = Object.entries(JSON.parse(button.dataset.view)).every(isShown);
+  }
+}
+
+function moveByKey(event) {
+  const { target, key } = event;
+  if (!(key in MOVES && target.matches("[data-drawn]")) || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  const [axis, ...shifts] = MOVES[key];
+  const { range } = target.layout[axis];
+  Plotly.relayout(target, { [`${axis}.range`]: range.map((end, n) => end + shifts[n] * (range[1] - range[0])) });
 }
 
 const chartsIn = (root) => root.querySelectorAll("[data-figure]");
@@ -54,5 +85,6 @@ document.addEventListener("click", ({ target }) => {
   const chart = target.dataset?.view && target.closest("figure").querySelector("[data-drawn]");
   if (chart) Plotly.relayout(chart, JSON.parse(target.dataset.view));
 });
+document.addEventListener("keydown", moveByKey);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawAll(document));
 drawAll(document);

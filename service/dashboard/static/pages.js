@@ -33,6 +33,13 @@ function copyParts(page) {
   if (focused.id && !focused.isConnected) document.getElementById(focused.id)?.focus({ preventScroll: true });
 }
 
+async function fillIn(part) {
+  const page = await fetchPage(part.dataset.from);
+  if (!page) return;
+  copyParts(page);
+  delete part.dataset.from;
+}
+
 // A job's page is held by the server until the job ends. Others back off if they are slow to make.
 async function followProgress() {
   const isHeld = location.pathname.startsWith("/jobs/");
@@ -92,7 +99,7 @@ function numberLines(editor) {
 function pickTwo(form) {
   const picked = () => new FormData(form).getAll("job");
   const update = () => (form.querySelector("button").disabled = picked().length !== 2);
-  form.addEventListener("change", update);
+  document.addEventListener("change", update);
   form.addEventListener("submit", (event) => {
     if (form.querySelector("[type=hidden]")) return;
     event.preventDefault();
@@ -102,6 +109,25 @@ function pickTwo(form) {
   update();
 }
 
+// The heat map is one stop for Tab, and the arrow keys move in it. They pass over empty cells.
+function moveByArrows(map) {
+  const cells = [...map.querySelectorAll("a")];
+  const stopAt = (chosen) => cells.forEach((cell) => (cell.tabIndex = cell === chosen ? 0 : -1));
+  stopAt(map.querySelector(".best"));
+  map.addEventListener("focusin", ({ target }) => stopAt(target));
+  map.addEventListener("keydown", (event) => {
+    const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+    if (!step || event.altKey) return;
+    event.preventDefault();
+    const column = (cell) => cell.id.split("-").pop();
+    const line = /Up|Down/.test(event.key) ? cells.filter((cell) => column(cell) === column(event.target)) : cells;
+    line[line.indexOf(event.target) + step]?.focus();
+  });
+}
+
+document.addEventListener("part-added", ({ target }) => target.querySelectorAll(".map").forEach(moveByArrows));
+all(".map").forEach(moveByArrows);
+all("[data-from]").forEach(fillIn);
 all("[data-live]").forEach(followProgress);
 all("[data-calculator]").forEach(calculateWhileTyping);
 all(".editor").forEach(numberLines);
