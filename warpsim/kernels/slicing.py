@@ -3,7 +3,8 @@
 import enum
 import heapq
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 from warpsim.core._native import Control, Knowledge, Op, Space
 from warpsim.core.tables import Instruction, MicroOp, Program, Slot
@@ -32,9 +33,12 @@ class Values(enum.Enum):
 
 
 class Deferred(NamedTuple):
-    """Instructions that only write one register, and are lowered only if its value is needed."""
+    """Unguarded instructions that lack the micro-ops of their results, until one is needed.
 
-    results: Mapping[int, Slot]  # by position
+    The micro-ops that they do have are all needed, and move no value to or from memory.
+    """
+
+    registers: Mapping[int, tuple[int, int]]  # by position: bits for those written and those read
     lower: Callable[[int], Sequence[MicroOp]]
 
 
@@ -69,20 +73,35 @@ def sliced(
 
     `stack_pointer` is given if it has one value wherever the stack is accessed through it.
     """
-    needs = [list(_needs_of(one, constants, stack_pointer)) if one.ops else [] for one in flow.code]
-    unlowered = {n: 1 << slot for n, slot in deferred.results.items()} if deferred else {}
+    code = flow.code
+    unlowered = dict(deferred.registers) if deferred else {}
+    needs = {
+        index: list(_needs_of(instruction, constants, stack_pointer))
+        for index, instruction in enumerate(code)
+        if index not in unlowered
+    }
+    every = [need for group in needs.values() for need in group]
 
-    def live_before(index: int, live: int) -> int:
-        instruction = flow.code[index]
-        if index in unlowered:
-            if not (deferred and unlowered[index] & live):
-                return live
-            del unlowered[index]
-            instruction.ops = deferred.lower(index)
-            needs[index] = list(_needs_of(instruction, constants, stack_pointer))
-        return _live_before(instruction, needs[index], live)
+    def live_before(start: int, live: int) -> int:
+        for index in range(flow.ends[start] - 1, start - 1, -1):
+            instruction = code[index]
+            if deferred and index in unlowered:
+                writes, reads = unlowered[index]
+                if not writes & live:
+                    live |= reads
+                    continue
+                del unlowered[index]
+                instruction.ops = deferred.lower(index)
+                needs[index] = list(_needs_of(instruction, constants, stack_pointer))
+                every.extend(needs[index])
+            if instruction.control != Control.NONE:
+                live |= _bits((instruction.guard, *instruction.operands))
+            for need in reversed(needs[index]):
+                if need.always or need.writes & live:
+                    need.needed = True
+                    live = live & ~need.kills | need.reads
+        return live
 
-    every = [need for group in needs for need in group]
     stores = [need for need in every if need.op.op in _WRITES]
     kept_spaces: set[Space] = set()
     for need in every if values == Values.ALL else ():
@@ -100,10 +119,11 @@ def sliced(
         if not need.needed and Space.GLOBAL in read and Space.GLOBAL in need.spaces:
             word = need.op.modes[0] if need.op.op == Op.STORE else 0
             need.op, need.needed = MicroOp(Op.STORE_UNCOMPUTED, modes=(word,)), True
-    code, register_slots = _renumbered(flow.code, needs)
+    for index, group in needs.items():
+        code[index].ops = [need.op for need in group if need.needed]
     return Program(
         code=code,
-        register_slots=register_slots,
+        register_slots=_renumber(code),
         constants=constants,
         holds_shared_values=Space.SHARED in read,
     )
@@ -156,7 +176,10 @@ def _bits(slots: Sequence[Slot | None]) -> int:
 
 
 def _propagate(flow: Flow, live_before: Callable[[int, int], int]) -> None:
-    """Marks what is needed, backwards from each use, until nothing changes."""
+    """Marks what is needed, backwards from each use, until nothing changes.
+
+    `live_before` marks a basic block, given what is live after it.
+    """
     successors = {start: flow.successors(start) for start in flow.ends}
     predecessors: dict[int, list[int]] = {start: [] for start in flow.ends}
     for start, found in successors.items():
@@ -171,8 +194,7 @@ def _propagate(flow: Flow, live_before: Callable[[int, int], int]) -> None:
         live = 0
         for successor in successors[start]:
             live |= live_in[successor]
-        for index in range(flow.ends[start] - 1, start - 1, -1):
-            live = live_before(index, live)
+        live = live_before(start, live)
         if live != live_in[start]:
             live_in[start] = live
             for predecessor in set(predecessors[start]) - pending:
@@ -180,33 +202,35 @@ def _propagate(flow: Flow, live_before: Callable[[int, int], int]) -> None:
                 heapq.heappush(queue, -predecessor)
 
 
-def _live_before(instruction: Instruction, needs: list[_Need], live: int) -> int:
-    if instruction.control != Control.NONE:
-        live |= _bits((instruction.guard, *instruction.operands))
-    for need in reversed(needs):
-        if need.always or need.writes & live:
-            need.needed = True
-            live = live & ~need.kills | need.reads
-    return live
+def _renumber(code: Sequence[Instruction]) -> int:
+    """Gives the number of registers."""
+    numbers = _Numbers()
+    number = numbers.__getitem__
 
-
-def _renumbered(
-    code: Sequence[Instruction], needs: list[list[_Need]]
-) -> tuple[list[Instruction], int]:
-    numbers: dict[Slot, Slot] = {}
-
-    def number(slot: Slot) -> Slot:
-        return slot if slot < 0 else numbers.setdefault(slot, len(numbers))
-
+    @cache  # unrolled code repeats the arithmetic of its addresses
     def renumbered(op: MicroOp) -> MicroOp:
-        results = tuple([None if slot is None else number(slot) for slot in op.results])
-        return MicroOp(op.op, results, tuple(map(number, op.sources)), op.modes)
+        return MicroOp(
+            op.op, tuple(map(number, op.results)), tuple(map(number, op.sources)), op.modes
+        )
 
-    for instruction, group in zip(code, needs, strict=True):
-        if group:
-            instruction.ops = [renumbered(need.op) for need in group if need.needed]
+    for instruction in code:
+        if instruction.ops:
+            instruction.ops = list(map(renumbered, instruction.ops))
         if instruction.operands:
             instruction.operands = tuple(map(number, instruction.operands))
         if instruction.guard is not None:
             instruction.guard = number(instruction.guard)
-    return list(code), len(numbers)
+    return numbers.registers
+
+
+class _Numbers(dict[Any, Any]):
+    """Numbers registers in the order in which they are asked for. Constants and None stay."""
+
+    registers = 0
+
+    def __missing__(self, slot: Slot | None) -> Slot | None:
+        number = slot
+        if slot is not None and slot >= 0:
+            number, self.registers = self.registers, self.registers + 1
+        self[slot] = number
+        return number

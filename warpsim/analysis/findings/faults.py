@@ -97,9 +97,8 @@ class _Judge:
         guessed = [position for position, event in self._events if event in kinds]
         if not guessed:
             return Influence()
-        code = list(self._workload.program.code)
-        opcodes = [row.name.partition(".")[0] for row in code[:-1]]
-        flow = Flow(code, indirection_of(code, opcodes, self._workload.image.banks))
+        code = self._workload.program.code
+        flow = Flow(code, indirection_of(code, self._workload.image.banks))
         return influence_of(flow, guessed)
 
 

@@ -1,9 +1,7 @@
 """From a compiled kernel's instructions to a program for the core."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import takewhile
 
 import numpy as np
@@ -25,15 +23,13 @@ from warpsim.kernels.sass import (  # noqa: F401 - importing them registers thei
 )
 from warpsim.kernels.sass.banks import set_bank_reads
 from warpsim.kernels.sass.decoder import BYTES_PER_INSTRUCTION, SEMANTICS, Decoder, UnmodelledError
+from warpsim.kernels.sass.plain import PlainRows
 from warpsim.kernels.sass.syntax import STACK_POINTER, Kind, Sass, parse
-from warpsim.kernels.sass.timing import base_opcode, pipe_of, set_timing
+from warpsim.kernels.sass.timing import base_opcode, pipe_of, set_control_bits, set_cost
 from warpsim.kernels.slicing import Deferred, Values, sliced
 from warpsim.toolchain.compiled import SassInstruction
 
 _JUMP_TABLE_BANKS = (2, 4)
-# Most of an unrolled kernel, and seldom needed for a branch or an address.
-_PLAIN_FLOAT = re.compile(r"(F(?:FMA|MUL|ADD)(?:\.\w+)*) R(\d+),")
-_bare = lru_cache(maxsize=64)(parse)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,32 +49,39 @@ def lower_sass(
 ) -> Lowered:
     decoder = Decoder(banks, machine.cycles_per_nanosecond, cluster)
 
-    def lowered(index: int) -> Instruction:
-        decoder.index, decoder.sass = index, parse(instructions[index].text)
-        decoder.immediate_bits = instructions[index].immediate_bits
-        return _lower(decoder)
+    def of_text(text: str) -> Instruction:
+        decoder.sass = parse(text)
+        row = _lower(decoder)
+        set_cost(row, decoder.sass, machine)
+        return row
 
-    code, opcodes, results = [], [], {}
+    def lowered(index: int) -> Instruction:
+        decoder.index, decoder.immediate_bits = index, instructions[index].immediate_bits
+        return of_text(instructions[index].text)
+
+    plain_rows = None if values == Values.ALL else PlainRows(decoder, machine, of_text)
+    code, registers, unknown = [], {}, set()
     for index, instruction in enumerate(instructions):
-        if values != Values.ALL and (plain := _PLAIN_FLOAT.match(instruction.text)):
-            row, sass, results[index] = Instruction(name=plain[1]), _bare(plain[1]), int(plain[2])
+        if plain_rows and (plain := plain_rows.row(instruction.text)):
+            row, registers[index] = plain
         else:
-            row, sass = lowered(index), decoder.sass
+            row = lowered(index)
+            if not 0 <= row.target <= len(instructions):
+                raise SpecError({"kernel": [f"`{instruction.text}` leaves the kernel's code."]})
+            if _is_unknown(decoder.sass.opcode, row):
+                unknown.add(index)
         row.line = instruction.line
-        set_timing(row, sass, instruction.control, machine)
-        if not 0 <= row.target <= len(instructions):
-            raise SpecError({"kernel": [f"`{instruction.text}` leaves the kernel's code."]})
+        set_control_bits(row, instruction.control)
         code.append(row)
-        opcodes.append(sass.opcode)
     set_bank_reads(code, [one.text for one in instructions])
     code.append(Instruction(control=Control.EXIT, costless=True))
 
-    flow = Flow(code, indirection_of(code, opcodes, banks))
+    flow = Flow(code, indirection_of(code, banks))
     set_default_directions(flow)
     stack_pointer = STACK_POINTER if _stack_pointer_is_fixed(flow) else None
-    unknown = frozenset(n for n, opcode in enumerate(opcodes) if _is_unknown(opcode, code[n]))
-    deferred = Deferred(results, lambda index: lowered(index).ops)
-    return Lowered(sliced(flow, decoder.constants, values, stack_pointer, deferred), unknown)
+    deferred = Deferred(registers, lambda index: lowered(index).ops)
+    program = sliced(flow, decoder.constants, values, stack_pointer, deferred)
+    return Lowered(program, frozenset(unknown))
 
 
 def _is_unknown(opcode: str, row: Instruction) -> bool:
@@ -136,12 +139,12 @@ def _result_words(sass: Sass) -> int:
     return 2 if is_pair else 1
 
 
-def indirection_of(
-    code: list[Instruction], opcodes: list[str], banks: Sequence[ConstantBank]
-) -> Indirection:
+def indirection_of(code: Sequence[Instruction], banks: Sequence[ConstantBank]) -> Indirection:
     """Any return may go to after any call, and other jumps to wherever they could be meant to."""
+    opcodes = [row.name.partition(".")[0] for row in code[:-1]]
     calls = {n for n, opcode in enumerate(opcodes) if opcode == "CALL"}
-    jumps = [n for n, row in enumerate(code) if row.control == Control.JUMP]
+    jump = Control.JUMP
+    jumps = [n for n, row in enumerate(code) if row.control == jump]
     returns = [n + 1 for n in calls]
     entries = [
         n + 1
@@ -165,8 +168,5 @@ def indirection_of(
 
 def _stack_pointer_is_fixed(flow: Flow) -> bool:
     """Whether it is only loaded and lowered by the frame, as in a kernel that calls no frames."""
-    writes = sum(STACK_POINTER in op.results for row in flow.code for op in row.ops)
-    in_entry = sum(
-        STACK_POINTER in op.results for row in flow.code[: flow.ends[0]] for op in row.ops
-    )
-    return writes == in_entry <= 2
+    writes = [n for n, row in enumerate(flow.code) for op in row.ops if STACK_POINTER in op.results]
+    return len(writes) <= 2 and all(n < flow.ends[0] for n in writes)

@@ -42,7 +42,7 @@ def _size_bytes(d: Decoder) -> int:
     return d.choice(_BYTES, 4)
 
 
-def _words(d: Decoder) -> range:
+def data_words(d: Decoder) -> range:
     return range((_size_bytes(d) + 3) // 4)
 
 
@@ -93,7 +93,7 @@ def _places(d: Decoder, registers: list[Operand]) -> Iterator[tuple[int, Operand
 
     An operand holds up to four. A mask after them leaves words out, and the rest close up.
     """
-    last, every = d.operands[-1], _words(d)
+    last, every = d.operands[-1], data_words(d)
     mask = int(last.text, 16) if len(every) == 8 and last.kind == Kind.NUMBER else -1
     for half, register in enumerate(registers):
         at = 0
@@ -125,12 +125,12 @@ def _load_constant(d: Decoder) -> None:
     result, source = d.operands
     size_bytes = min(_size_bytes(d), 4)
     if source.kind != Kind.CONSTANT:
-        values = [d.value(Op.UNKNOWN) for _ in _words(d)]
+        values = [d.value(Op.UNKNOWN) for _ in data_words(d)]
     elif source.registers:
         _access(d, source, Space.CONSTANT, Access.LOAD, _size_bytes(d))
-        values = [d.value(Op.LOAD, modes=(word, _is_signed(d))) for word in _words(d)]
+        values = [d.value(Op.LOAD, modes=(word, _is_signed(d))) for word in data_words(d)]
     else:
-        offsets = [source.offset + 4 * word for word in _words(d)]
+        offsets = [source.offset + 4 * word for word in data_words(d)]
         values = [d.bank_bytes(source.bank, at, size_bytes, _is_signed(d)) for at in offsets]
     d.write(result, *values)
 
@@ -140,11 +140,11 @@ def _copy_to_shared(d: Decoder) -> None:
     """cp.async. Lanes whose last operand is false read nothing, and write zeros."""
     target, source, *reads = d.operands
     condition = d.condition(reads[0]) if reads else ONE
-    values = [ZERO] * len(_words(d))
+    values = [ZERO] * len(data_words(d))
     if condition != ZERO:
         d.effect(Op.LIMIT_ACCESS, condition)
         _access(d, source, Space.GLOBAL, Access.LOAD, _size_bytes(d))
-        loaded = [d.value(Op.LOAD, modes=(word,)) for word in _words(d)]
+        loaded = [d.value(Op.LOAD, modes=(word,)) for word in data_words(d)]
         if d.has("ZFILL"):
             loaded = _zero_filled(d, loaded, source)
         values = [d.select(condition, value, ZERO) for value in loaded]
@@ -209,7 +209,7 @@ def _atomic(d: Decoder) -> None:
         d.write(d.operands[0], *(stored, ZERO)[: 1 + (wide and bool(results))])
         return
     for result in results:
-        d.write(result, *(words * len(_words(d)) if is_vector else old[: 1 + wide]))
+        d.write(result, *(words * len(data_words(d)) if is_vector else old[: 1 + wide]))
     if d.operands[0].kind == Kind.PREDICATE:  # whether the hardware could do it in that space
         d.write(d.operands[0], ONE)
 

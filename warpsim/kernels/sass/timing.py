@@ -43,6 +43,10 @@ _ASYNCHRONOUS_LATENCIES = {
     Control.AWAIT: 36,
     Control.BULK_COPY: 170,  # beyond a load
 }
+# By the stall count and the bit above it. Where that is clear the warp yields, and so cannot issue
+# in the next cycle.
+_STALL_CYCLES = [max(count, least) for least in (2, 1) for count in range(16)]
+_SCOREBOARDS = (0, 1, 2, 3, 4, 5, -1, -1)
 
 
 def base_opcode(opcode: str) -> str:
@@ -55,7 +59,7 @@ def pipe_of(opcode: str) -> Pipe | None:
     return _PIPES.get(opcode, Pipe.UNIFORM if base_opcode(opcode) != opcode else None)
 
 
-def set_timing(row: Instruction, sass: Sass, control_bits: int, machine: Machine) -> None:
+def set_cost(row: Instruction, sass: Sass, machine: Machine) -> None:
     """An opcode that is not modelled is timed as one integer instruction."""
     pipe = pipe_of(sass.opcode)
     row.pipe = pipe = Pipe.INT if pipe is None else pipe
@@ -80,14 +84,11 @@ def set_timing(row: Instruction, sass: Sass, control_bits: int, machine: Machine
     if sass.opcode == "MEMBAR":
         is_local = "CTA" in sass.modifiers
         row.latency_cycles = machine.l1_latency_cycles if is_local else machine.l2_latency_cycles
-    _set_control_bits(row, control_bits)
 
 
-def _set_control_bits(row: Instruction, bits: int) -> None:
-    """The layout is that of CuAssembler. A warp that yields cannot issue in the next cycle."""
-    yields = not bits >> 4 & 1
-    row.stall_cycles = max(bits & 15, 2 if yields else 1)
-    write, read = bits >> 5 & 7, bits >> 8 & 7
-    row.write_scoreboard = write if write < 6 else -1
-    row.read_scoreboard = read if read < 6 else -1
+def set_control_bits(row: Instruction, bits: int) -> None:
+    """The layout is that of CuAssembler."""
+    row.stall_cycles = _STALL_CYCLES[bits & 31]
+    row.write_scoreboard = _SCOREBOARDS[bits >> 5 & 7]
+    row.read_scoreboard = _SCOREBOARDS[bits >> 8 & 7]
     row.wait_mask |= bits >> 11 & 0x3F
