@@ -105,13 +105,14 @@ def _event_notes(measured: Measured) -> Iterator[Note]:
 def _opcode_notes(measured: Measured) -> Iterator[Note]:
     workload = measured.prepared.workload
     found: dict[tuple[str, str], list[int]] = {}
+    uncomputed = {position for position, _ in workload.program.find(Op.UNKNOWN)}
     for position in measured.counts[:, Count.EXECUTED].nonzero()[0].tolist():
         row = workload.program.code[position]
         opcode = row.name.partition(".")[0]
         if position in workload.unknown_opcodes:
             cost = "It is timed as one integer instruction, and its result is unknown."
             note = ("unknown_opcode", f"{opcode} is not modelled. {cost}")
-        elif opcode != "CALL" and any(op.op == Op.UNKNOWN for op in row.ops):
+        elif position in uncomputed and opcode != "CALL":
             use = "A branch or an address may need it."
             note = ("unknown_result", f"The result of {row.name} is not computed. {use}")
         elif opcode in ("ATOM", "ATOMG", "RED", "REDG") and measured.is_sampled:

@@ -115,6 +115,10 @@ class Program:
     constants: Sequence[tuple[int, Knowledge]]
     holds_shared_values: bool
 
+    def find(self, kind: Op) -> list[tuple[int, MicroOp]]:
+        """The micro-ops of one kind, each with the position of its instruction."""
+        return [(n, op) for n, row in enumerate(self.code) for op in row.ops if op.op is kind]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Kernel:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from itertools import groupby, pairwise, product
+from operator import contains
 from random import Random
 from typing import NamedTuple, TypeVar
 
@@ -27,18 +28,18 @@ class Box(NamedTuple):
         return len(self.x) * len(self.y) * len(self.z)
 
     def holds(self, position: Position) -> bool:
-        return all(at in side for at, side in zip(position, self, strict=True))
+        return all(map(contains, self, position))
 
     def draw(self, chance: Random) -> Position:
-        return tuple(chance.choice(side) for side in self)
+        return tuple(map(chance.choice, self))
 
     def corners(self) -> Iterator[Position]:
-        return product(*[sorted({side[0], side[-1]}) for side in self])
+        return product(*[(side[0], side[-1]) if len(side) > 1 else side for side in self])
 
     def halves(self, axis: int) -> list["Box"]:
         side, middle = self[axis], len(self[axis]) // 2
         parts = side[:middle], side[middle:]
-        return [self._replace(**{self._fields[axis]: part}) for part in parts]
+        return [Box(*self[:axis], part, *self[axis + 1 :]) for part in parts]
 
 
 def in_launch_order(values: Mapping[Box, T]) -> list[tuple[int, T]]:

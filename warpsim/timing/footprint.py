@@ -22,7 +22,7 @@ _SECTORS_PER_LINE = 4
 # Skipped trips are taken to touch new sectors, so only blocks longer than this skip any.
 _LONG_BLOCK_INSTRUCTIONS = 300_000
 
-Sectors = NDArray[np.int64]
+Sectors = NDArray[np.int64]  # in rising order
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,11 +94,13 @@ def _tally_block(
     block, skips_loops = sample.block, sample.instructions > _LONG_BLOCK_INSTRUCTIONS
     sectors_of = partial(_sectors_of, workload, check, skips_loops)
     sectors, is_written, scales = sectors_of(block)
-    lines, firsts = np.unique(sectors // _SECTORS_PER_LINE, return_index=True)
+    firsts = _firsts(sectors // _SECTORS_PER_LINE)
+    lines = sectors[firsts] // _SECTORS_PER_LINE
     own_lines, not_in_l2 = scales[firsts], scales.copy()
     distance = 1
     for side in workload.launch.grid:
-        steps = _neighbour_steps(block // distance % side, side)
+        if not (steps := _neighbour_steps(block // distance % side, side)):
+            continue
         others = [_global(sectors_of(block + step * distance)[0]) for step in steps]
         # If L2 loses a sector by the neighbour's turn, only blocks that run together share a fetch.
         survives = distance * not_in_l2.sum() * SECTOR_BYTES <= l2_bytes
@@ -107,12 +109,12 @@ def _tally_block(
         own_lines *= _own_shares(lines, [other // _SECTORS_PER_LINE for other in others], side)
         distance *= side
     regions, line_regions = _regions_of(sectors), _regions_of(lines * _SECTORS_PER_LINE)
-    for region in np.unique(regions).tolist():
-        tally = tallies[region]
-        tally.sectors += float(scales[regions == region].sum())
-        tally.not_in_l2 += float(not_in_l2[regions == region].sum())
+    for region in regions[_firsts(regions)].tolist():
+        tally, inside = tallies[region], regions == region
+        tally.sectors += float(scales[inside].sum())
+        tally.not_in_l2 += float(not_in_l2[inside].sum())
         tally.own_lines += float(own_lines[line_regions == region].sum())
-        tally.is_written |= bool(is_written[regions == region].any())
+        tally.is_written |= bool(is_written[inside].any())
 
 
 def _neighbour_steps(position: int, side: int) -> list[int]:
@@ -122,12 +124,23 @@ def _neighbour_steps(position: int, side: int) -> list[int]:
 
 def _own_shares(items: Sectors, others: list[Sectors], sharers: float) -> Array:
     """What both neighbours touch is taken as common to `sharers` blocks; what one does, to two."""
-    if not others:
-        return np.ones(len(items))
-    shares: Array = np.mean(
-        [np.where(np.isin(items, other), 1 / sharers, 1.0) for other in others], axis=0
-    )
-    return shares
+    shares = [np.where(_are_among(items, other), 1 / sharers, 1.0) for other in others]
+    return np.add.reduce(shares) / len(shares)
+
+
+def _are_among(items: Sectors, others: Sectors) -> NDArray[np.bool_]:
+    """As `np.isin`, which would sort both again."""
+    if not len(others):
+        return np.zeros(len(items), bool)
+    found: NDArray[np.bool_] = others.take(others.searchsorted(items), mode="clip") == items
+    return found
+
+
+def _firsts(items: Sectors) -> NDArray[np.bool_]:
+    """Where each value first stands."""
+    firsts = np.ones(len(items), bool)
+    firsts[1:] = items[1:] != items[:-1]
+    return firsts
 
 
 def _regions_of(sectors: Sectors) -> Sectors:
@@ -146,4 +159,4 @@ def _sectors_of(
 
 
 def _global(sectors: Sectors) -> Sectors:
-    return np.extract(_regions_of(sectors) != LOCAL_REGION, sectors)
+    return sectors[_regions_of(sectors) != LOCAL_REGION]

@@ -8,7 +8,7 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import cycle, islice
 from operator import add
 
@@ -51,7 +51,7 @@ class _Timed:
     filled_share: float = 1  # of those cycles, the share that the run's stalls cover
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class RateMeter:
     workload: Workload
     survey: Survey
@@ -175,7 +175,7 @@ class RateMeter:
         skipped_cycles = run.usage()[:, Use.ELAPSED_CYCLES] @ (1 - 1 / run.profile.scales()[:, 0])
         cycles *= 1 + float(skipped_cycles) / finishes[-1].cycle
         executed = float(run.profile.counts()[:, Count.EXECUTED].sum()) / len(blocks)
-        instructions = middle.instructions if self._reads_clock() else executed
+        instructions = middle.instructions if self._reads_clock else executed
         return _Timed(cycles, instructions, run, filled_share)
 
     def _blocks_like(
@@ -226,13 +226,11 @@ class RateMeter:
         sharers = min(machine.sm_count, self.workload.launch.block_count)
         return machine.dram_bytes_per_cycle / sharers
 
+    @cached_property
     def _reads_clock(self) -> bool:
         """Such a kernel may spin for a time, and so do other work when timed than surveyed."""
-        return any(
-            op.op == Op.SPECIAL and op.modes[0] == Special.CLOCK
-            for row in self.workload.program.code
-            for op in row.ops
-        )
+        program = self.workload.program
+        return any(op.modes[0] == Special.CLOCK for _, op in program.find(Op.SPECIAL))
 
 
 def _steady_cycles(finishes: Sequence[_native.Milestone], resident: int) -> float:

@@ -162,9 +162,9 @@ class _Surveyor:
 
     def _part(self, box: Box, whole: _Part | None) -> _Part:
         inside = whole.inside if whole and box.holds(whole.inside) else box.draw(self._chance)
-        glances = [self._glance(position) for position in (inside, *box.corners())]
-        doubt = (max(glances) - min(glances)) * box.blocks
-        return _Part(-doubt, -box.blocks, inside, box, statistics.fmean(glances) * box.blocks)
+        glances, blocks = list(map(self._glance, (inside, *box.corners()))), box.blocks
+        doubt = (max(glances) - min(glances)) * blocks
+        return _Part(-doubt, -blocks, inside, box, statistics.fmean(glances) * blocks)
 
     def _axis(self, box: Box) -> int:
         """The one along which the corners differ most. The last, if they do not."""
@@ -176,7 +176,8 @@ class _Surveyor:
                 for at in box.corners()
             )
 
-        return max((axis for axis in (2, 1, 0) if len(box[axis]) > 1), key=difference)
+        axes = [axis for axis in (2, 1, 0) if len(box[axis]) > 1]
+        return max(axes, key=difference) if len(axes) > 1 else axes[0]
 
     def _glance(self, position: Position) -> float:
         if position not in self._glances:

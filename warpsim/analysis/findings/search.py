@@ -7,6 +7,7 @@ from itertools import chain, count, product, zip_longest
 from warpsim.core._native import Event, LimitExceeded, Probe
 from warpsim.kernels.signature import layout
 from warpsim.spec import Scalar
+from warpsim.timing.boxes import index_of
 from warpsim.timing.run import Measured
 from warpsim.timing.survey import Events, events_of
 from warpsim.timing.workload import Check
@@ -85,16 +86,16 @@ class Search:
                 self._spent += probe.run(block).instructions + _BLOCK_COST
             except LimitExceeded:  # it may be waiting for a block that does not run here
                 self._spent += _NARROWING_BUDGET
-            own = events_of(probe.profile)
-            self._seen[block] = frozenset(own)
-            self.events = events_of(probe.profile, known=self.events)
+            self._seen[block] = frozenset(events_of(probe.profile))
+            if self._seen[block]:
+                self.events = events_of(probe.profile, known=self.events)
         return self._seen[block]
 
     def _stride(self, axis: int) -> int:
         return (1, self._grid[0], self._grid[0] * self._grid[1])[axis]
 
     def _index(self, position: tuple[int, ...]) -> int:
-        return sum(at * self._stride(axis) for axis, at in enumerate(position))
+        return index_of(position, self._grid)
 
     def _likely_blocks(self) -> Iterator[int]:
         """In turn: the middles, those that the kernel's numbers name, and others by chance."""
@@ -105,9 +106,9 @@ class Search:
 
     def _drawn_blocks(self) -> Iterator[int]:
         """Every other one lies on an edge."""
+        axes = [axis for axis, side in enumerate(self._grid) if side > 1]
         for draw in count():
-            position = [self._chance.randrange(side) for side in self._grid]
-            axes = [axis for axis, side in enumerate(self._grid) if side > 1]
+            position = list(map(self._chance.randrange, self._grid))
             if draw % 2 and len(axes) > 1:
                 axis = self._chance.choice(axes)
                 position[axis] = self._chance.choice((0, self._grid[axis] - 1))

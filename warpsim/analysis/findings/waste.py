@@ -94,7 +94,7 @@ def _bank_conflicts(measured: Measured) -> Iterator[Finding]:
 def _divergence(measured: Measured) -> Iterator[Finding]:
     """Lanes that a block's size leaves empty do not count."""
     code, threads = _code(measured), measured.prepared.workload.launch.threads_per_block
-    issued = measured.counts * np.array([[not row.costless] for row in code])
+    issued = measured.counts * np.array([not row.costless for row in code])[:, None]
     executed, active = issued[:, Count.EXECUTED], issued[:, Count.ACTIVE_LANES]
     lanes = threads / warps_of(threads)
     lost = executed * lanes - active
