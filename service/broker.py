@@ -42,7 +42,10 @@ def make_celery(settings: Settings) -> Celery:
     )
     if settings.broker_url is None:
         app.conf.broker_transport = "service.folder_transport:Transport"
-        app.conf.broker_transport_options = {"folder": str(settings.broker_dir)}
+        app.conf.broker_transport_options = {
+            "folder": str(settings.broker_dir),
+            "watched_queue": JOBS_QUEUE,
+        }
     else:
         # Without these, publishing to a frozen Redis blocks for minutes.
         timeouts = {"socket_timeout": 1, "socket_connect_timeout": 1, "max_retries": 0}

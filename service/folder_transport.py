@@ -5,8 +5,11 @@ empty dies. Here a message appears by rename, and belongs to the consumer that u
 """
 
 import contextlib
+import ctypes
+import io
 import json
 import logging
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +18,8 @@ from typing import Any
 from uuid import uuid4
 
 from kombu.transport import virtual
+
+_IN_MOVED_TO = 0x80  # inotify(7)
 
 log = logging.getLogger(__name__)
 
@@ -82,8 +87,32 @@ class Transport(virtual.Transport):
     def register_with_event_loop(self, connection: Any, loop: Any) -> None:
         loop.call_repeatedly(self.polling_interval, self._deliver_waiting)
         loop.on_tick.add(self._deliver_waiting)  # so that a process which comes free does not wait
+        options = self.client.transport_options
+        try:
+            events = _watch(Path(options["folder"], options["watched_queue"]))
+        except OSError as error:  # as when the user has used up the limits of inotify
+            log.warning("The queue cannot be watched, so jobs start at the next poll: %s", error)
+        else:
+            loop.add_reader(events, self._on_arrival, events)
+            loop.on_close.add(lambda _loop: events.close())
+
+    def _on_arrival(self, events: io.FileIO) -> None:
+        """Not left to the next tick, in which the pool may look for tasks before they come."""
+        events.readall()
+        self._deliver_waiting()
 
     def _deliver_waiting(self) -> None:
         with contextlib.suppress(Empty):
             while True:
                 self.cycle.get(self._deliver)  # type: ignore[union-attr]
+
+
+def _watch(folder: Path) -> io.FileIO:
+    """It has something to read once a file is renamed into the folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    libc = ctypes.CDLL(None, use_errno=True)
+    if (descriptor := libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)) >= 0:
+        if libc.inotify_add_watch(descriptor, bytes(folder), _IN_MOVED_TO) >= 0:
+            return io.FileIO(descriptor)
+        os.close(descriptor)
+    raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

@@ -2,6 +2,8 @@
 
 import ctypes
 import functools
+import gc
+import importlib
 import math
 import multiprocessing
 import time
@@ -77,6 +79,9 @@ def run_worker(settings: Settings, processes: int) -> int:
         without_mingle=True,
         without_heartbeat=True,
     )
+    # Loaded before the fork, the core is shared, and no process's first job waits for it.
+    importlib.import_module("warpsim.analysis.timed")
+    gc.freeze()  # or each full collection would walk all that is imported, in the middle of a job
     try:
         worker.start()
     finally:

@@ -1,6 +1,7 @@
 """Runs the application under gunicorn."""
 
 import contextlib
+import gc
 import json
 import logging
 import socket
@@ -84,4 +85,6 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Flask:
         """Called in each process, after the fork."""
-        return create_app(Services(self._settings, is_serving=lambda: self._process.alive))
+        app = create_app(Services(self._settings, is_serving=lambda: self._process.alive))
+        gc.freeze()  # or each full collection would walk all that is imported, in some request
+        return app

@@ -65,7 +65,7 @@ class WaitingRoom:
             # Quick jobs are seen quickly, and slow ones cost few queries.
             interval_s = (time.monotonic() - waiters[-1].since) * _INTERVAL_PER_SECOND_WAITED
             time.sleep(_MIN_INTERVAL_S)
-            self._arrived.wait(min(interval_s, _MAX_INTERVAL_S))
+            self._arrived.wait(min(interval_s, _MAX_INTERVAL_S) - _MIN_INTERVAL_S)
 
     def _release_finished(self, waiters: list[_Waiter]) -> None:
         job_ids = {waiter.job_id for waiter in waiters}

@@ -1,6 +1,8 @@
+import contextlib
 from concurrent.futures import ThreadPoolExecutor
 
 from kombu import Connection
+from kombu.asynchronous import Hub
 
 from service.folder_transport import Transport
 
@@ -39,3 +41,32 @@ def test_messages_come_in_order_past_a_damaged_one(tmp_path):
     (tmp_path / "q" / "0.msg").touch()
     assert receive(tmp_path, lambda: True) == ["a", "b", "c"]
     assert not list((tmp_path / "q").iterdir())
+
+
+@contextlib.contextmanager
+def watching(folder):
+    options = {"folder": folder, "watched_queue": "q"}
+    connection = Connection(transport=Transport, transport_options=options)
+    with connection, contextlib.closing(Hub()) as loop:
+        connection.register_with_event_loop(loop)
+        yield connection, loop
+
+
+def test_a_message_is_delivered_with_no_poll_or_tick(tmp_path):
+    texts = []
+    with watching(tmp_path) as (connection, loop):
+        connection.channel().basic_consume("q", True, lambda got: texts.append(got.body), "tag")
+        assert not loop.poller.poll(0)
+        send(tmp_path, "a")
+        ((descriptor, _),) = loop.poller.poll(0)
+        on_readable, arguments = loop.readers[descriptor]
+        on_readable(*arguments)
+        assert texts == [b"a"]
+        assert not loop.poller.poll(0)
+
+
+def test_a_queue_that_cannot_be_watched_is_still_polled(tmp_path, caplog):
+    (tmp_path / "q").touch()
+    with watching(tmp_path) as (_, loop):
+        assert len(loop.timer) == 1
+    assert "cannot be watched" in caplog.text

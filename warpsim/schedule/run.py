@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import cast
 
 from warpsim.core._native import Engine
@@ -79,7 +80,7 @@ def _blocks(
         origin = starts_cycles[at]
         start_us, end_us = (origin + start) / clock_mhz, (origin + end) / clock_mhz
         blocks.append(BlockEvent(issues[at].index, block, sm, start_us, end_us))
-    return sorted(blocks, key=lambda event: event.launch)
+    return sorted(blocks, key=attrgetter("launch"))
 
 
 def _timing(

@@ -6,9 +6,10 @@ a viewer cannot show events that overlap on one track.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import Any
 
-from warpsim.schedule.timeline import BlockEvent, Timeline
+from warpsim.schedule.timeline import Timeline
 from warpsim.spec import Copy, Job
 
 Event = dict[str, Any]
@@ -95,30 +96,33 @@ def _stream_events(job: Job, timeline: Timeline, titles: Sequence[str]) -> Itera
 
 def _sm_events(timeline: Timeline, titles: Sequence[str]) -> Iterator[Event]:
     """The tracks' names, and then the blocks in the order in which they start."""
-    free_us: dict[int, list[float]] = defaultdict(list)  # by SM and slot
-    events = [
-        {
-            "name": titles[block.launch],
-            "cat": "block",
-            "pid": sm_process(block.sm),
-            "tid": _take_slot(free_us[block.sm], block) + 1,
-            **_span(block.start_us, block.end_us),
-            "args": {"launch": block.launch, "block": block.block, "sm": block.sm},
-        }
-        for block in sorted(timeline.blocks, key=lambda block: block.start_us)
-    ]
-    for sm, slots in sorted(free_us.items()):
+    free_ns: dict[int, list[int]] = defaultdict(list)  # by SM and slot
+    events = []
+    for launch, block, sm, start_us, end_us in sorted(timeline.blocks, key=attrgetter("start_us")):
+        start_ns, end_ns = round(start_us * 1000), round(end_us * 1000)  # as `_span`, inline
+        events.append(
+            {
+                "name": titles[launch],
+                "cat": "block",
+                "pid": sm_process(sm),
+                "tid": _take_slot(free_ns[sm], start_ns, end_ns) + 1,
+                "ph": "X",
+                "ts": start_ns / 1000,
+                "dur": (end_ns - start_ns) / 1000,
+                "args": {"launch": launch, "block": block, "sm": sm},
+            }
+        )
+    for sm, slots in sorted(free_ns.items()):
         yield from name_process(sm_process(sm), f"SM {sm}")
         for slot in range(len(slots)):
             yield name_track(sm_process(sm), slot + 1, f"slot {slot}")
     yield from events
 
 
-def _take_slot(free_us: list[float], block: BlockEvent) -> int:
-    start_us, end_us = round(block.start_us, 3), round(block.end_us, 3)
-    for slot, since_us in enumerate(free_us):
-        if since_us <= start_us:
-            free_us[slot] = end_us
+def _take_slot(free_ns: list[int], start_ns: int, end_ns: int) -> int:
+    for slot, since_ns in enumerate(free_ns):
+        if since_ns <= start_ns:
+            free_ns[slot] = end_ns
             return slot
-    free_us.append(end_us)
-    return len(free_us) - 1
+    free_ns.append(end_ns)
+    return len(free_ns) - 1
