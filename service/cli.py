@@ -5,14 +5,24 @@ from typing import cast
 
 import click
 
+# Where each is, and its line in `--help`, which would otherwise have to import them all.
 _COMMANDS = {
-    "serve": "service.commands.serve:serve",
-    "simulate": "service.commands.simulate:simulate",
-    "validate": "service.commands.validate:validate",
-    "calibrate": "service.commands.calibrate:calibrate",
-    "api": "service.commands.api:api",
-    "worker": "workers.command:worker",
-    "migrate": "service.commands.migrate:migrate",
+    "serve": ("service.commands.serve:serve", "Migrate, then run the API and the workers."),
+    "simulate": (
+        "service.commands.simulate:simulate",
+        "Run one job with no server, and print a report.",
+    ),
+    "validate": (
+        "service.commands.validate:validate",
+        "Compare a sweep's predictions with measurements, with no server.",
+    ),
+    "calibrate": (
+        "service.commands.calibrate:calibrate",
+        "Measure the local GPU, and write a device object for it.",
+    ),
+    "api": ("service.commands.api:api", "Serve the HTTP API, without workers."),
+    "worker": ("workers.command:worker", "Run jobs from the queue."),
+    "migrate": ("service.commands.migrate:migrate", "Create or upgrade the database's tables."),
 }
 
 
@@ -23,7 +33,11 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        return cast(click.Command, pkgutil.resolve_name(_COMMANDS[cmd_name]))
+        return cast(click.Command, pkgutil.resolve_name(_COMMANDS[cmd_name][0]))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -87,7 +87,7 @@ class Transport(virtual.Transport):
     def register_with_event_loop(self, connection: Any, loop: Any) -> None:
         loop.call_repeatedly(self.polling_interval, self._deliver_waiting)
         loop.on_tick.add(self._deliver_waiting)  # so that a process which comes free does not wait
-        options = self.client.transport_options
+        options = connection.client.transport_options
         try:
             events = _watch(Path(options["folder"], options["watched_queue"]))
         except OSError as error:  # as when the user has used up the limits of inotify

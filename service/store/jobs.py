@@ -20,6 +20,7 @@ from service.store.submissions import (
     insert_once,
     new_row,
     newest_first,
+    unfinished_among,
 )
 from service.store.tables import UNFINISHED, Status, job_blobs, job_labels, jobs
 
@@ -86,9 +87,7 @@ class JobStore:
             return Status(row.status), documents.read(connection, row.seq, "trace")
 
     def unfinished(self, job_ids: Collection[UUID]) -> set[UUID]:
-        query = sa.select(*jobs.c["id", "status"]).where(jobs.c.id.in_(job_ids))
-        with self.engine.connect() as connection:
-            return {row.id for row in connection.execute(query) if row.status in UNFINISHED}
+        return unfinished_among(self.engine, jobs, job_ids)
 
     def page(
         self,

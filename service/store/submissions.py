@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID, uuid4
@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from service.store.database import now, upsert
 from service.store.documents import Json
-from service.store.tables import Status
+from service.store.tables import UNFINISHED, Status
 
 _FEW_ROWS = 2000
 
@@ -84,6 +84,12 @@ def insert_once(
             if earlier.request_sha256 != row["request_sha256"]:
                 raise KeyReusedError
             return Submission(earlier.id, is_new=False)
+
+
+def unfinished_among(engine: sa.Engine, table: sa.Table, ids: Collection[UUID]) -> set[UUID]:
+    query = sa.select(*table.c["id", "status"]).where(table.c.id.in_(ids))
+    with engine.connect() as connection:
+        return {row.id for row in connection.execute(query) if row.status in UNFINISHED}
 
 
 def index_labels(

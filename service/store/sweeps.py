@@ -21,6 +21,7 @@ from service.store.submissions import (
     insert_once,
     new_row,
     newest_first,
+    unfinished_among,
 )
 from service.store.tables import (
     UNFINISHED,
@@ -100,9 +101,7 @@ class SweepStore:
             return blobs.held_by(connection, sweep_blobs.c.sweep_seq, seq)
 
     def unfinished(self, sweep_ids: Collection[UUID]) -> set[UUID]:
-        query = sa.select(*sweeps.c["id", "status"]).where(sweeps.c.id.in_(sweep_ids))
-        with self.engine.connect() as connection:
-            return {row.id for row in connection.execute(query) if row.status in UNFINISHED}
+        return unfinished_among(self.engine, sweeps, sweep_ids)
 
     def page(
         self,

@@ -125,7 +125,7 @@ def _lines(measured: Measured) -> tuple[SourceLine, ...] | None:
     stalled = max(float(stalls[:, STALLED].sum()), 1)
     executed = measured.counts[:, Count.EXECUTED]
     found = []
-    for line in np.unique(lines[(lines > 0) & (executed > 0)]).tolist():
+    for line in sorted(set(lines[(lines > 0) & (executed > 0)].tolist())):
         by_reason = stalls[lines == line].sum(axis=0)
         found.append(
             SourceLine(

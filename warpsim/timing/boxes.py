@@ -39,7 +39,7 @@ class Box(NamedTuple):
     def halves(self, axis: int) -> list["Box"]:
         side, middle = self[axis], len(self[axis]) // 2
         parts = side[:middle], side[middle:]
-        return [Box(*self[:axis], part, *self[axis + 1 :]) for part in parts]
+        return [Box._make((*self[:axis], part, *self[axis + 1 :])) for part in parts]
 
 
 def in_launch_order(values: Mapping[Box, T]) -> list[tuple[int, T]]:

@@ -125,7 +125,8 @@ def _neighbour_steps(position: int, side: int) -> list[int]:
 def _own_shares(items: Sectors, others: list[Sectors], sharers: float) -> Array:
     """What both neighbours touch is taken as common to `sharers` blocks; what one does, to two."""
     shares = [np.where(_are_among(items, other), 1 / sharers, 1.0) for other in others]
-    return np.add.reduce(shares) / len(shares)
+    mean: Array = np.add.reduce(shares) / len(shares)
+    return mean
 
 
 def _are_among(items: Sectors, others: Sectors) -> NDArray[np.bool_]:
@@ -159,4 +160,4 @@ def _sectors_of(
 
 
 def _global(sectors: Sectors) -> Sectors:
-    return sectors[_regions_of(sectors) != LOCAL_REGION]
+    return sectors.compress(_regions_of(sectors) != LOCAL_REGION)

@@ -1,0 +1,46 @@
+"""Loads that are copied from a shape must slice as those that are lowered one by one."""
+
+import pytest
+
+from warpsim.core._native import Op
+from warpsim.kernels.sass import lower_sass
+from warpsim.kernels.sass.plain import PlainRows
+from warpsim.kernels.slicing import Values
+from warpsim.spec import load_job
+from warpsim.timing.machine import machine_of
+from warpsim.toolchain.compiled import SassInstruction
+
+LAUNCH = {"kernel": {"registers": 32}, "grid": 1, "block": 32}
+MACHINE = machine_of(load_job({"device": "a100-pcie-40gb", "launches": [LAUNCH]}))
+
+
+def lowered(texts):
+    """The rows, with each constant's value in the place of its slot."""
+    instructions = [SassInstruction(text, 0x7F1, n, 0) for n, text in enumerate(texts, 1)]
+    program = lower_sass(instructions, [], MACHINE, Values.NEEDED, (1, 1, 1)).program
+    for row in program.code:
+        row.ops = [
+            op._replace(sources=[program.constants[~s] if s < 0 else s for s in op.sources])
+            for op in row.ops
+        ]
+    return program.code, program.holds_shared_values
+
+
+@pytest.mark.parametrize(
+    ("load", "needed_words"),
+    [
+        ("LDS R8, [R2.X4+0x44]", 0),
+        ("LDS R9, [R2.X4+UR4+0x44]", 1),
+        ("LDS.64 R8, [R2+-0x10]", 1),
+        ("LDS.128 R4, [0x20]", 0),
+        ("LDS.U8 R9, [RZ+0x3]", 1),
+        ("LDG.E.128.CONSTANT R8, [R2.64+-0x800]", 1),
+        ("LDG.E.STRONG.GPU R10, desc[UR4][R2.64+0x4]", 0),
+    ],
+)
+def test_a_load_is_the_same_either_way(load, needed_words, monkeypatch):
+    texts = ["MOV R2, 0x40", "STS [R2], R2", load, "FADD R9, R9, 1", "LDS R20, [R9+0x4]", "EXIT"]
+    copied = lowered(texts)
+    assert sum(op.op == Op.LOAD for op in copied[0][2].ops) == needed_words
+    monkeypatch.setattr(PlainRows, "row", lambda *_: None)
+    assert copied == lowered(texts)
