@@ -15,6 +15,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import msgspec
 import sqlalchemy as sa
 
 from service.contents import Encoding, content_slots, to_text
@@ -32,8 +33,17 @@ class PackedSpec:
 
 
 def pack(document: Json) -> bytes:
-    text = json.dumps(document, separators=(",", ":"), allow_nan=False)
-    return gzip.compress(text.encode(), compresslevel=3, mtime=0)
+    return _gzipped(json.dumps(document, separators=(",", ":"), allow_nan=False).encode())
+
+
+def pack_trace(trace: Json) -> bytes:
+    """As `pack`, but faster. msgspec would write NaN as null and refuse a lone surrogate, and a
+    trace has neither: its times are whole nanoseconds, and its names are checked text."""
+    return _gzipped(msgspec.json.encode(trace))
+
+
+def _gzipped(text: bytes) -> bytes:
+    return gzip.compress(text, compresslevel=3, mtime=0)
 
 
 def unpack(packed: bytes) -> Json:

@@ -100,7 +100,7 @@ class LeaseStore:
 
     def succeed(self, lease: Lease, result: Json, trace: Json | None = None) -> bool:
         packed_result = documents.pack(result)
-        packed_trace = None if trace is None else documents.pack(trace)
+        packed_trace = None if trace is None else documents.pack_trace(trace)
         update = jobs.update().where(_held(lease)).values(_ended(Status.SUCCEEDED))
         update = update.values(valid=result["valid"], time_us=result["time_us"])
         with self.engine.begin() as connection:

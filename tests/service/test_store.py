@@ -11,6 +11,7 @@ from service.store.jobs import JobStore
 from service.store.leases import LeaseStore
 from service.store.submissions import KeyReusedError
 from tests.service.harness import WORK_TABLES, job
+from warpsim import simulation
 
 RESULT = {"valid": True, "time_us": 1.5}
 
@@ -152,3 +153,11 @@ def test_a_label_and_a_status_list_the_same_from_either_index(engine, monkeypatc
     first = jobs.page(2, tables.Status.QUEUED, ["odd:1"])
     second = jobs.page(2, tables.Status.QUEUED, ["odd:1"], first.next_before_seq)
     assert [item["id"] for item in first.items + second.items] == [ids[7], ids[3], ids[1]]
+
+
+def test_a_trace_keeps_any_name_and_a_count_of_blocks_past_64_bits():
+    kernel = {"registers": 16, "block_time_us": 1}
+    launch = {"kernel": kernel, "grid": [2**31 - 1, 65535, 65535], "block": 32, "name": 'é"😀\n'}
+    trace = simulation.run({"device": "a100-pcie-40gb", "launches": [launch] * 3}).trace
+    assert trace["otherData"]["blocks"] > 2**64
+    assert documents.unpack(documents.pack_trace(trace)) == trace
