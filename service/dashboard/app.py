@@ -50,13 +50,14 @@ def _error_page(error: Exception) -> Response:
     if problem.status == HTTPStatus.UNAUTHORIZED:
         page = sign_in.form(request.full_path if request.method == "GET" else "/")
     else:
-        title = HTTPStatus(problem.status).phrase
+        is_unclear = problem.status in (HTTPStatus.CONFLICT, HTTPStatus.UNPROCESSABLE_ENTITY)
+        title = "That cannot be shown" if is_unclear else HTTPStatus(problem.status).phrase
         page = render_template("error.html", title=title, detail=problem.detail)
     return make_response(page, problem.status, problem.headers or {})
 
 
 def _not_found(error: Exception) -> Response:
-    is_browser = request.accept_mimetypes.best == "text/html"
+    is_browser = "text/html" in request.accept_mimetypes.values()  # by name, and not as */*
     is_page = is_browser and not request.path.startswith("/v1/")
     return _error_page(error) if is_page else as_problem(error).response()
 

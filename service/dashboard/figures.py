@@ -55,7 +55,8 @@ def named_axis(title: str, names: list[str], most_ticks: int, **more: Any) -> Js
     """Name n stands at n. Unlike Plotly's categories, two that are clipped alike stay apart."""
     places = range(0, len(names), -(-len(names) // most_ticks) or 1)
     ticks = [plain(names[place], 20) for place in places]
-    return axis(title, tickvals=list(places), ticktext=ticks, showgrid=False, **more)
+    more |= {"showgrid": False, "ticklabeloverflow": "allow"}  # or a long last name is left out
+    return axis(title, tickvals=list(places), ticktext=ticks, **more)
 
 
 def figure(traces: list[Json], x: Json, y: Json, *, legend: bool = False, **more: Any) -> Json:

@@ -63,7 +63,7 @@ def _chart(trend: Trend, across: str) -> Chart:
     unit, unit_us = words.time_unit(longest_us)
     traces = [
         {
-            "name": plain(series_name(*name), 48),
+            "name": plain(series_name(kernel and words.clipped(kernel, 24), device)),
             "x": list(by_step),
             "y": [row["time_us"] / unit_us for row in by_step.values()],
             "text": [
@@ -77,7 +77,7 @@ def _chart(trend: Trend, across: str) -> Chart:
             "hoverinfo": "text",
             "cliponaxis": False,
         }
-        for series, (name, by_step) in enumerate(shown)
+        for series, ((kernel, device), by_step) in enumerate(shown)
     ]
     x = named_axis(plain(across) or "Submitted (UTC)", trend.steps, 10, fixedrange=True)
     y = axis(f"Time ({unit})", rangemode="tozero", fixedrange=True)

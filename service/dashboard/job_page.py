@@ -44,7 +44,7 @@ def show(job_id: UUID) -> str:
 def timeline(job_id: UUID) -> str:
     result = stored_job(job_id)["result"]
     _, packed = services().jobs.gzipped_trace(job_id) or (None, None)
-    trace = documents.unpack(packed) if packed else None
+    trace = documents.unpack(packed) if result and packed else None
     return render_template(
         "timeline.html",
         job_id=job_id,

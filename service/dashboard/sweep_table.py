@@ -113,7 +113,7 @@ class SweepTable:
             places = points // stride % len(values)
         else:
             seen: dict[object, int] = {}
-            given = (space.at(point).get(name) for point in range(space.size))
+            given = space.column(name)
             places = np.array([seen.setdefault(value, len(seen)) for value in given])[points]
             values = list(seen)
         order = sorted(range(len(values)), key=lambda place: _number_or_last(values[place]))

@@ -21,6 +21,7 @@ from service.dashboard.figures import (
 _MAX_ENTRIES = 2000
 _MAX_ISSUES = 4000
 _FIRST_CYCLES = 200
+_CLOSE_UP_CYCLES = 40  # as many as stay apart on a phone
 _CLOSE_UP_SLOTS = 48  # as many as stay legible
 _PATTERNS = ("", "/", ".", "\\", "x", "+")  # one for each colour
 _Box = tuple[Json, float, float]  # an event, and its upper and lower edge
@@ -93,23 +94,25 @@ def issues(trace: Json, launch: int) -> Chart | None:
         }
         for series, (pipe, of_pipe) in enumerate(sorted(by_pipe.items()))
     ]
-    start = shown[0]["cycle"]
-    end = min(start + _FIRST_CYCLES, shown[-1]["cycle"])
+    start, cycles = shown[0]["cycle"], shown[-1]["cycle"] - shown[0]["cycle"]
     has_several = warps[0][0] != warps[-1][0]
     names = [f"#{entry} " * has_several + f"B{block} W{warp}" for entry, block, warp in warps]
 
-    def view(last_cycle: int) -> Json:
+    def view(length: int) -> Json:
+        last_cycle = start + min(length, cycles)
         seen = [rows[_warp(issue)] for issue in shown if issue["cycle"] <= last_cycle]
         return {
             "xaxis.range": [start - 2, last_cycle + 2],
             "yaxis.range": [max(seen) + 0.9, min(seen) - 0.9],
         }
 
-    near, whole = view(end), view(shown[-1]["cycle"])
+    near = view(_FIRST_CYCLES)
     title = "Entry, block and warp" if has_several else "Block and warp"
     y = named_axis(title, names, 24, range=near["yaxis.range"])
     drawn = figure(traces, axis("Cycle", range=near["xaxis.range"]), y, legend=True)
-    views = {f"{_FIRST_CYCLES} cycles": near, "All": whole} if near != whole else {}
+    views = {f"{n} cycles": view(n) for n in (_CLOSE_UP_CYCLES, _FIRST_CYCLES) if n < cycles}
+    if views:
+        views["All"] = view(cycles)
     note = (
         f"{words.count(len(shown), 'issue')} of SM {shown[0]['sm']}, up to cycle "
         f"{shown[-1]['cycle']:,}."

@@ -49,6 +49,9 @@ class Visitor:
     def contrasts(self, selector):
         return self.page.locator(selector).evaluate_all(_CONTRASTS)
 
+    def sideways_scroll_px(self):
+        return self.page.locator(".scroll").evaluate("(box) => box.scrollWidth - box.clientWidth")
+
     def column(self, table, number):
         cells = self.page.locator(f"{table} tbody td:nth-child({number})").all_inner_texts()
         return [text.strip() for text in cells]

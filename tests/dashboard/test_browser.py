@@ -79,9 +79,7 @@ def test_a_phone_shows_the_lists_whole_and_the_answer_beside_what_is_typed(visit
     page.set_viewport_size({"width": 360, "height": 400})
     for path in ("/jobs", "/sweeps"):
         page.goto(path)
-        assert (
-            page.locator(".scroll").evaluate("(list) => list.scrollWidth - list.clientWidth") == 0
-        )
+        assert visitor.sideways_scroll_px() == 0
     page.goto("/occupancy")
     page.get_by_label("Or paste").fill(PTXAS)
     visitor.sees("37.5%", "#brief")
@@ -116,6 +114,23 @@ def test_a_compile_error_is_shown_by_its_line_and_mended_by_keyboard(visitor):
     page.keyboard.type("#define y 1")
     page.keyboard.press("Control+Enter")
     visitor.sees("k runs in", "h1")
+
+
+def test_a_wrong_field_takes_the_focus(visitor):
+    visitor.page.goto("/")
+    visitor.page.get_by_label("Grid").fill("many")
+    visitor.click("Run", "button")
+    visitor.page.locator("#grid:focus[aria-invalid]").wait_for()
+    visitor.expects_status(422)
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "heading"), [("/x", 404, "Not found"), ("/compare", 422, "cannot be shown")]
+)
+def test_a_wrong_address_gets_a_page(visitor, path, status, heading):
+    visitor.page.goto(path)
+    visitor.sees(heading, "h1")
+    visitor.expects_status(status)
 
 
 def test_the_calculator_follows_typing_and_pasting_and_its_link_holds_the_figures(visitor):
@@ -156,6 +171,16 @@ def test_html_in_names_and_labels_stays_text(visitor, server):
     visitor.click("Compare", "button")
     visitor.sees(re.compile(r"B is 1\.\d+. as fast as A"))
     assert page.locator("main img").count() == 0
+
+
+def test_the_trend_tells_gpus_apart_under_a_long_name_and_names_the_newest_commit(visitor, server):
+    for commit, device in zip("abcdefgh", ["a100-pcie-40gb", "rtx-a4000"] * 4, strict=True):
+        labels = {"commit": commit * 40, "team": "long"}
+        server.finish(timed(1, "long_" * 12, labels) | {"device": device})
+    visitor.page.goto("/jobs?label=team:long")
+    for text in ("on a100-pcie-40gb", "on rtx-a4000", "hhhh"):
+        visitor.sees(text, ".chart")
+    assert visitor.sideways_scroll_px() == 0
 
 
 def test_the_api_s_browser_lists_the_routes(visitor):

@@ -103,7 +103,7 @@ COPY = {"copy": {"bytes": 2**20, "direction": "host_to_device"}}
 @pytest.mark.parametrize(
     ("spec", "verdict"),
     [
-        (job(), "The launch launches"),
+        (job(), "The kernel launches"),
         (job(block=2048), "does not launch"),
         (job(block=0, grid=0), "does not launch"),
         (job() | {"device": "sm_86"}, "It was not timed"),

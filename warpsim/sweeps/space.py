@@ -37,6 +37,10 @@ class Listed:
             for name in self.names
         }
 
+    def column(self, name: str) -> list[Value | None]:
+        """One parameter's value at each point, or None where it has none."""
+        return [each.get(name) for each in self._configurations]
+
     def at(self, point: int) -> Parameters:
         given = self._configurations[point]
         return {name: given[name] for name in self.names if name in given}

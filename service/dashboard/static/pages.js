@@ -130,5 +130,6 @@ all(".map").forEach(moveByArrows);
 all("[data-from]").forEach(fillIn);
 all("[data-live]").forEach(followProgress);
 all("[data-calculator]").forEach(calculateWhileTyping);
+document.querySelector(".workbench [aria-invalid]")?.focus();
 all(".editor").forEach(numberLines);
 all("[data-pick-two]").forEach(pickTwo);
