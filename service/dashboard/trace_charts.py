@@ -156,7 +156,7 @@ def _over_time(boxes: Sequence[_Box], y: Json) -> Json:
     traces = []
     for series, chosen in sorted(by_series.items()):
         launches = sorted(launch for launch in names if launch % SERIES == series)
-        name = f"#{launches[0]} {plain(names[launches[0]], 28)}"
+        name = f"#{launches[0]}: {plain(names[launches[0]], 28)}"
         if len(launches) > 1:
             name = f"#{launches[0]}, #{launches[1]}{', ...' * (len(launches) > 2)}"
         pattern = {"shape": _PATTERNS[series], "fgcolor": SURFACE, "bgcolor": colour(series)}

@@ -181,6 +181,11 @@ def test_the_trend_tells_gpus_apart_under_a_long_name_and_names_the_newest_commi
     for text in ("on a100-pcie-40gb", "on rtx-a4000", "hhhh"):
         visitor.sees(text, ".chart")
     assert visitor.sideways_scroll_px() == 0
+    newest = visitor.page.locator(".scatterlayer .trace").first.locator(".point").last
+    newest.hover(force=True)
+    visitor.page.locator(".hovertext").wait_for()
+    newest.click(force=True)
+    visitor.sees("commit:hhhh", ".meta")
 
 
 def test_the_api_s_browser_lists_the_routes(visitor):
