@@ -117,7 +117,7 @@ def execute(kernel, args, *, block=32, grid=1, values=Values.ALL, **fields):
     with mock.patch("warpsim.timing.workload.MAX_BLOCK_INSTRUCTIONS", 1_000_000):  # to fail fast
         workload = compiled_workload(job, launch, occupancy, kernel, machine, values)
     probe = Probe(workload.kernel, lambda: None)
-    digests = [probe.run(index, traces=True).digest for index in range(launch.block_count)]
+    digests = [probe.digest(index) for index in range(launch.block_count)]
     return Run(machine, workload, probe, digests)
 
 

@@ -92,7 +92,7 @@ def _tally_block(
     workload: Workload, sample: Sample, l2_bytes: int, check: Check, tallies: dict[int, _Tally]
 ) -> None:
     block, skips_loops = sample.block, sample.instructions > _LONG_BLOCK_INSTRUCTIONS
-    sectors_of = partial(_sectors_of, workload, check, skips_loops)
+    sectors_of = partial(_sectors_of, Probe(workload.kernel, check, skips_loops))
     sectors, is_written, scales = sectors_of(block)
     firsts = _firsts(sectors // _SECTORS_PER_LINE)
     lines = sectors[firsts] // _SECTORS_PER_LINE
@@ -148,11 +148,9 @@ def _regions_of(sectors: Sectors) -> Sectors:
     return sectors * SECTOR_BYTES >> REGION_BITS
 
 
-def _sectors_of(
-    workload: Workload, check: Check, skips_loops: bool, block: int
-) -> tuple[Sectors, Sectors, Array]:
+def _sectors_of(probe: Probe, block: int) -> tuple[Sectors, Sectors, Array]:
     """All that the block touches, whether it writes each, and how many each stands for."""
-    probe = Probe(workload.kernel, check, skips_loops)
+    probe.restart()
     rows = probe.run(block, traces=True).sectors()
     rows = rows[np.argsort(rows[:, 0])]
     sectors, is_written, first_instructions = (rows[:, column] for column in range(3))

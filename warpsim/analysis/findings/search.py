@@ -29,12 +29,13 @@ def position_of(block: int, grid: Position) -> Position:
 class Search:
     def __init__(self, measured: Measured, seed: int, check: Check) -> None:
         self._workload, self._survey = measured.prepared.workload, measured.prepared.survey
-        self._grid, self._check = self._workload.launch.grid, check
+        self._grid = self._workload.launch.grid
         self._blocks = self._workload.launch.block_count
         self._chance = random.Random(seed + 1)  # the survey draws from `seed`
         self._seen: dict[int, frozenset[Site]] = {}
         self._spent = 0
         self._is_whole = self._survey.instructions + self._blocks * _BLOCK_COST <= _WHOLE_GRID
+        self._probe = Probe(self._workload.kernel, check, skips_loops=not self._is_whole)
         self.events: Events = measured.events
 
     def explore(self) -> None:
@@ -81,7 +82,8 @@ class Search:
     def _run(self, block: int) -> frozenset[Site]:
         """Each block finds memory as the launch does, so the search's order has no effect."""
         if block not in self._seen:
-            probe = Probe(self._workload.kernel, self._check, skips_loops=not self._is_whole)
+            probe = self._probe
+            probe.restart()
             try:
                 self._spent += probe.run(block).instructions + _BLOCK_COST
             except LimitExceeded:  # it may be waiting for a block that does not run here

@@ -509,8 +509,6 @@ class BlockTrace:
     @property
     def instructions(self) -> int: ...
     @property
-    def digest(self) -> int: ...
-    @property
     def work(self) -> float: ...
     def atomics(self) -> NDArray[numpy.int64]:
         """Each line with its atomic passes, and the instruction of the last."""
@@ -527,8 +525,14 @@ class Probe:
     def peek(self, block: int, limit: int) -> BlockTrace: ...
     @property
     def profile(self) -> Profile: ...
+    def restart(self) -> None:
+        """Forgets what its blocks stored and showed. That costs less than a new probe."""
+
     def skip_loops(self, after_trips: int, after_instructions: int) -> None: ...
     def run(self, block: int, traces: bool = False) -> BlockTrace: ...
+    def digest(self, block: int) -> int:
+        """Runs it, and hashes every instruction, its lanes and addresses."""
+
     def read_words(self, address: int, count: int) -> list[tuple[int, bool]]:
         """Global memory, each word with whether it is known."""
 

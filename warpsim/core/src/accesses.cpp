@@ -30,8 +30,9 @@ WARPSIM_VECTORIZED void Executor::access(const MicroOp& op, Mask lanes) {
     const Space space = op.mode<Space>(0);
     const Access access = op.mode<Access>(1);
     access_bytes_ = op.modes[2];
-    const Lanes &a = value(op.sources[0]), &b = value(op.sources[1]), &c = value(op.sources[2]),
-                &d = value(op.sources[3]);
+    if (access_affine(op, lanes)) return;
+    const LaneView a = value(op.sources[0]), b = value(op.sources[1]), c = value(op.sources[2]),
+                   d = value(op.sources[3]);
     Lanes low, high;
     for (int lane = 0; lane < kWarpSize; ++lane) {
         low[lane] = a[lane] + c[lane];
@@ -54,12 +55,10 @@ WARPSIM_VECTORIZED void Executor::access(const MicroOp& op, Mask lanes) {
     if (space == Space::kGeneric) sort_generic_lanes(lanes);
     if (const Mask unknown = unknown_lanes(address_taint_)) invent_addresses(unknown);
 
-    const uint32_t below_alignment = access_bytes_ - 1;
-    if (const Mask misaligned =
-            lanes & lanes_where([&](int lane) { return (low_[lane] & below_alignment) != 0; })) {
+    if (const Mask misaligned = lanes & misaligned_lanes(low_, access_bytes_)) {
         const int lane = first_lane(misaligned);
         if (!address_taint_ && !guard_taint_) note(Event::kMisaligned, lane, low_[lane]);
-        for (uint32_t& address : low_) address &= ~below_alignment;
+        for (uint32_t& address : low_) address &= -access_bytes_;
     }
     if (global_lanes_) access_global(access);
     if (shared_lanes_) access_shared(access);
@@ -69,7 +68,63 @@ WARPSIM_VECTORIZED void Executor::access(const MicroOp& op, Mask lanes) {
             [&, address = low_[first_lane(rest)]](int lane) { return low_[lane] != address; });
 }
 
+// The usual access: to global or shared memory, known, aligned and in bounds. The base and the
+// spread of its addresses tell all. Returns false for any other.
+bool Executor::access_affine(const MicroOp& op, Mask lanes) {
+    const Registers& registers = warp_->registers;
+    const Value &a = registers[op.sources[0]], &b = registers[op.sources[1]],
+                &c = registers[op.sources[2]], &d = registers[op.sources[3]];
+    if (a.spread == kIrregular || (b.spread | c.spread | d.spread) != kUniform || !lanes ||
+        (a.taint | b.taint | c.taint | d.taint | guard_taint_))
+        return false;
+    const auto [lowest, highest] = spreads.extremes(a.spread);
+    const auto wraps = [&](int64_t base) {
+        return ((base + lowest) | (base + highest)) >> 32 != 0;
+    };
+    const uint64_t address = join(a.base, b.base) + join(c.base, d.base);
+    const Affine low{static_cast<uint32_t>(address), a.spread};
+    const int64_t span_bytes = int64_t{highest} - lowest + access_bytes_;
+    if (wraps(a.base) || wraps(low.base)) return false;
+
+    const Access access = op.mode<Access>(1);
+    const bool is_global = op.mode<Space>(0) == Space::kGlobal;
+    if (is_global ? kernel.coalescing != Coalescing::kSectors ||
+                        !memory.in_bounds(address + lowest, span_bytes)
+                  : op.mode<Space>(0) != Space::kShared ||
+                        int64_t{low.base} + lowest + span_bytes >
+                            std::min(kernel.shared_bytes, kSharedOffsetMask))
+        return false;
+    low_ = spreads.lanes(low).copy();
+    high_.fill(static_cast<uint32_t>(address >> 32));
+    const Pattern* pattern = patterns_.find(low, low_, shape_of(access, lanes, is_global));
+    if (!pattern) return false;
+    address_taint_ = local_lanes_ = constant_lanes_ = 0;
+    global_lanes_ = is_global ? lanes : 0;
+    shared_lanes_ = is_global ? 0 : lanes;
+    if (is_global) {
+        request_lines(*pattern);
+        count_global(access, *pattern);
+    } else {
+        count_shared(*pattern);
+    }
+    return true;
+}
+
+AccessShape Executor::shape_of(Access access, Mask lanes, bool is_global) const {
+    return {lanes, static_cast<uint16_t>(access_bytes_), access != Access::kAtomic, is_global};
+}
+
+uint64_t Executor::likely_line(const Warp& warp) const {
+    const Instruction& instruction = kernel.code[warp.pc];
+    if (instruction.first_op == instruction.end_op) return 0;
+    const auto word = [&](int source) {
+        return warp.registers[kernel.ops[instruction.first_op].sources[source]].base;
+    };
+    return (join(word(0), word(1)) + join(word(2), word(3))) / kLineBytes;
+}
+
 uint64_t Executor::address_digest() const {
+    if (!request.line_count && !request.shared_wavefronts && !request.constant_addresses) return 0;
     uint64_t digest = 0;
     for_each_lane(lanes_, [&](int lane) { digest = digest * 0x100000001b3 + address_of(lane); });
     return digest;
@@ -119,33 +174,54 @@ void Executor::drop_faulting(Mask& lanes, Mask faulting, uint64_t window) {
          lane, window ? window + static_cast<int32_t>(low_[lane]) : address_of(lane));
 }
 
+// For lanes whose addresses have one high word.
+void Executor::request_lines(const Pattern& pattern) {
+    const int first = first_lane(global_lanes_);
+    for (int index = 0; index < pattern.line_count; ++index) {
+        const uint32_t low = low_[first] + (pattern.lines[index] & -kLineBytes);
+        request.lines[index] = {join(low, high_[first]) / kLineBytes,
+                                pattern.lines[index] % kLineBytes};
+    }
+    request.set_lines(pattern.line_count);
+}
+
+// Once the request has its lines.
+void Executor::count_global(Access access, const Pattern& pattern) {
+    request.access = access;
+    request.l1_wavefronts = pattern.wavefronts.needed;
+    if (access == Access::kAtomic) count_atomic_passes();
+    int sectors = 0;
+    for (int index = 0; index < request.line_count; ++index)
+        sectors += sector_count(request.lines[index].sectors);
+    count(Count::kGlobalRequests, 1);
+    count(Count::kGlobalSectors, sectors);
+    count(Count::kGlobalBytes, std::popcount(global_lanes_) * access_bytes_);
+}
+
+void Executor::count_shared(const Pattern& pattern) {
+    request.shared_wavefronts += pattern.wavefronts.needed;
+    // A copy that goes past L1 passes through the banks only to be stored.
+    if (request.line_count && kernel.code[pc_].level == Level::kPastL1) request.l1_wavefronts = 0;
+    count(Count::kSharedRequests, 1);
+    count(Count::kSharedWavefronts, pattern.wavefronts.needed);
+    count(Count::kIdealSharedWavefronts, pattern.wavefronts.without_conflicts);
+}
+
 void Executor::access_global(Access access) {
     request.access = access;
-    const Pattern& pattern =
-        patterns_.find(low_, global_lanes_, access_bytes_, access != Access::kAtomic, true);
-    request.l1_wavefronts = pattern.wavefronts.needed;
+    const Pattern& pattern = patterns_.find(low_, shape_of(access, global_lanes_, true));
     const int first = first_lane(global_lanes_);
     if (kernel.coalescing != Coalescing::kSectors) {
         add_transactions(request, kernel.coalescing, low_, high_, global_lanes_, access_bytes_);
     } else if (global_lanes_ & lanes_where([&](int lane) { return high_[lane] != high_[first]; })) {
         for_each_lane(global_lanes_, [&](int lane) { request.add(address_of(lane)); });
     } else {
-        for (int index = 0; index < pattern.line_count; ++index) {
-            const uint32_t low = low_[first] + pattern.line_offsets[index];
-            request.lines[index] = {join(low, high_[first]) / kLineBytes, pattern.sectors[index]};
-        }
-        request.set_lines(pattern.line_count);
+        request_lines(pattern);
     }
-    if (access == Access::kAtomic) count_atomic_passes();
-    int sectors = 0;
+    count_global(access, pattern);
     bool near_an_end = false;
-    for (int index = 0; index < request.line_count; ++index) {
-        sectors += sector_count(request.lines[index].sectors);
+    for (int index = 0; index < request.line_count; ++index)
         near_an_end |= !memory.in_bounds(request.lines[index].line * kLineBytes, kLineBytes);
-    }
-    count(Count::kGlobalRequests, 1);
-    count(Count::kGlobalSectors, sectors);
-    count(Count::kGlobalBytes, std::popcount(global_lanes_) * access_bytes_);
     if (near_an_end)
         drop_faulting(global_lanes_, lanes_where([&](int lane) {
                           return !memory.in_bounds(address_of(lane), access_bytes_);
@@ -154,15 +230,7 @@ void Executor::access_global(Access access) {
 }
 
 void Executor::access_shared(Access access) {
-    const Wavefronts wavefronts =
-        patterns_.find(low_, shared_lanes_, access_bytes_, access != Access::kAtomic, false)
-            .wavefronts;
-    request.shared_wavefronts += wavefronts.needed;
-    // A copy that goes past L1 passes through the banks only to be stored.
-    if (request.line_count && kernel.code[pc_].level == Level::kPastL1) request.l1_wavefronts = 0;
-    count(Count::kSharedRequests, 1);
-    count(Count::kSharedWavefronts, wavefronts.needed);
-    count(Count::kIdealSharedWavefronts, wavefronts.without_conflicts);
+    count_shared(patterns_.find(low_, shape_of(access, shared_lanes_, false)));
     const int32_t last = static_cast<int32_t>(kernel.shared_bytes) - access_bytes_;
     const Mask outside = lanes_where(
         [&](int lane) { return static_cast<int32_t>(low_[lane] & kSharedOffsetMask) > last; });
@@ -238,13 +306,15 @@ WARPSIM_VECTORIZED bool Executor::is_one_address() const {
              }));
 }
 
-Taint Executor::load(const MicroOp& op) {
+void Executor::load(const MicroOp& op) {
     const int spare_bits = op.modes[1] ? 32 - 8 * std::min(access_bytes_, 4) : 0;
+    const auto extended = [&](Word word) -> uint32_t {
+        return static_cast<int32_t>(word.bits << spare_bits) >> spare_bits;
+    };
     Taint result = address_taint_;
     if (!address_taint_ && lanes_ && is_one_address()) {
         const Word word = read_word(first_lane(lanes_), op.modes[0]);
-        results_[0].fill(static_cast<int32_t>(word.bits << spare_bits) >> spare_bits);
-        return pooled(taint_of_lane(word.flags, 0));
+        return commit(op, {extended(word)}, {}, pooled(taint_of_lane(word.flags, 0)));
     }
     for_each_lane(lanes_, [&](int lane) {
         Word word = read_word(lane, op.modes[0]);
@@ -254,10 +324,10 @@ Taint Executor::load(const MicroOp& op) {
         } else if (unknown_lanes(address_taint_) >> lane & 1) {
             word.bits = 0;
         }
-        results_[0][lane] = static_cast<int32_t>(word.bits << spare_bits) >> spare_bits;
+        results_[0][lane] = extended(word);
         result |= taint_of_lane(word.flags, lane);
     });
-    return result;
+    commit(op, result);
 }
 
 void Executor::store(const MicroOp& op) {
@@ -267,7 +337,7 @@ void Executor::store(const MicroOp& op) {
         });
         return;
     }
-    const Lanes& values = value(op.sources[0]);
+    const LaneView values = value(op.sources[0]);
     const Taint doubt = taint(op.sources[0]) | address_taint_ | guard_taint_;
     for_each_lane(lanes_, [&](int lane) {
         write_word(lane, op.modes[0], {values[lane], flags_of_lane(doubt, lane)});

@@ -9,7 +9,7 @@
 namespace warpsim {
 namespace {
 
-using Sources = std::array<const Lanes*, 6>;
+using Sources = std::array<LaneView, 6>;
 
 // Fills the results from `lane_value(lane)`. Both are filled if it returns 64 bits.
 template <class LaneValue>
@@ -33,8 +33,7 @@ inline uint32_t truth_table(uint32_t table, uint32_t a, uint32_t b, uint32_t c) 
 
 // The lanes in which the table's value depends on inputs that are `open`.
 Mask undecided_lanes(uint32_t table, const Sources& sources, const std::array<Mask, 3>& open) {
-    const Mask value[] = {true_lanes(*sources[0]), true_lanes(*sources[1]),
-                          true_lanes(*sources[2])};
+    const Mask value[] = {true_lanes(sources[0]), true_lanes(sources[1]), true_lanes(sources[2])};
     Mask possible[2] = {0, 0};
     for (int row = 0; row < 8; ++row) {
         Mask lanes = kAllLanes;
@@ -62,7 +61,7 @@ uint32_t reversed(uint32_t bits) {
 }
 
 template <class Number>
-Number number_in(const Lanes& low, const Lanes& high, int lane) {
+Number number_in(LaneView low, LaneView high, int lane) {
     if constexpr (sizeof(Number) == 8) {
         return std::bit_cast<Number>(join(low[lane], high[lane]));
     } else {
@@ -76,8 +75,8 @@ void compare(uint32_t orderings, const Sources& in, Results& out) {
     const uint32_t less = holds(Ordering::kLess), equal = holds(Ordering::kEqual),
                    greater = holds(Ordering::kGreater), unordered = holds(Ordering::kUnordered);
     fill(out, [&](int lane) {
-        const auto x = number_in<Number>(*in[0], *in[1], lane);
-        const auto y = number_in<Number>(*in[2], *in[3], lane);
+        const auto x = number_in<Number>(in[0], in[1], lane);
+        const auto y = number_in<Number>(in[2], in[3], lane);
         return ((x < y) & less) | ((x == y) & equal) | ((x > y) & greater) |
                (((x != x) | (y != y)) & unordered);
     });
@@ -101,7 +100,7 @@ void float_op(const MicroOp& op, const Sources& in, Results& out) {
     const auto apply = [&](auto function) {
         fill(out, [&](int lane) {
             const auto source = [&](int n) {
-                return flushed(number_in<Float>(*in[n], *in[n + 1], lane));
+                return flushed(number_in<Float>(in[n], in[n + 1], lane));
             };
             const Float result = flushed(function(source(0), source(2), source(4)));
             return std::isnan(result) ? ~Bits{0} >> 1 : std::bit_cast<Bits>(result);
@@ -124,8 +123,8 @@ void float_op(const MicroOp& op, const Sources& in, Results& out) {
             return apply([](Float x, Float, Float) { return x > 0 ? std::min<Float>(x, 1) : 0; });
         case FloatOp::kHardDivision:
             return fill(out, [&](int lane) -> uint32_t {
-                return is_hard_division(number_in<Float>(*in[0], *in[1], lane),
-                                        number_in<Float>(*in[2], *in[3], lane));
+                return is_hard_division(number_in<Float>(in[0], in[1], lane),
+                                        number_in<Float>(in[2], in[3], lane));
             });
     }
 }
@@ -186,7 +185,7 @@ void compare_as(Type type, uint32_t orderings, const Sources& in, Results& out) 
     }
 }
 
-void convert_lanes(const MicroOp& op, const Lanes& low, const Lanes& high, Results& out) {
+void convert_lanes(const MicroOp& op, LaneView low, LaneView high, Results& out) {
     const RoundingScope scope(op.mode<Rounding>(2));
     const Type from = op.mode<Type>(0);
     fill(out, [&](int lane) {
@@ -199,9 +198,7 @@ void convert_lanes(const MicroOp& op, const Lanes& low, const Lanes& high, Resul
 // The forms of floating point that address arithmetic is made of, written so that they vectorize.
 // Returns false for the others.
 bool compute_common_float(const MicroOp& op, const Sources& in, Results& out) {
-    const auto real = [&](int source, int lane) {
-        return std::bit_cast<float>((*in[source])[lane]);
-    };
+    const auto real = [&](int source, int lane) { return std::bit_cast<float>(in[source][lane]); };
     const auto reals = [&](auto function) {
         fill(out, [&](int lane) {
             const float result = function(lane);
@@ -221,7 +218,7 @@ bool compute_common_float(const MicroOp& op, const Sources& in, Results& out) {
         return false;
     // Below this are the bits of the floats from 0 up to 2^31.
     constexpr uint32_t kTooLarge = 0x4f00'0000;
-    if (lanes_where([&](int lane) { return (*in[0])[lane] >= kTooLarge; })) return false;
+    if (lanes_where([&](int lane) { return in[0][lane] >= kTooLarge; })) return false;
     fill(out, [&](int lane) {
         return uint64_t{static_cast<uint32_t>(static_cast<int32_t>(real(0, lane)))};
     });
@@ -229,7 +226,7 @@ bool compute_common_float(const MicroOp& op, const Sources& in, Results& out) {
 }
 
 [[gnu::noinline]] void compute_lane_by_lane(const MicroOp& op, const Sources& in, Results& out) {
-    const Lanes &a = *in[0], &b = *in[1], &c = *in[2];
+    const LaneView a = in[0], b = in[1], c = in[2];
     switch (op.op) {
         case Op::kPermute:
             return fill(out, [&](int i) { return permuted(join(a[i], b[i]), c[i]); });
@@ -255,7 +252,7 @@ bool compute_common_float(const MicroOp& op, const Sources& in, Results& out) {
 
 // Computes all 32 lanes.
 void compute(const MicroOp& op, const Sources& in, Results& out) {
-    const Lanes &a = *in[0], &b = *in[1], &c = *in[2], &d = *in[3], &e = *in[4];
+    const LaneView a = in[0], b = in[1], c = in[2], d = in[3], e = in[4];
     const uint32_t m0 = op.modes[0], m1 = op.modes[1];
     const auto product = [&](int i) {
         // The signed product differs from the unsigned one only in its high word.
@@ -308,7 +305,7 @@ Taint result_taint(const MicroOp& op, const Sources& sources, const std::array<T
     for (const Taint taint : taints) any |= taint;
     if (!any) return 0;
     if (op.op == Op::kSelect) {
-        const Taint first = both_halves(true_lanes(*sources[0]));
+        const Taint first = both_halves(true_lanes(sources[0]));
         return taints[0] | (first & taints[1]) | (~first & taints[2]);
     }
     if (op.op == Op::kPredicateLogic) {
@@ -330,11 +327,37 @@ WARPSIM_VECTORIZED void Executor::run_arithmetic(const MicroOp& op) {
     std::array<Taint, 6> taints;
 #pragma GCC unroll 6
     for (size_t index = 0; index < sources.size(); ++index) {
-        sources[index] = &value(op.sources[index]);
+        sources[index] = value(op.sources[index]);
         taints[index] = taint(op.sources[index]);
     }
     compute(op, sources, results_);
-    commit(op, result_taint(op, sources, taints));
+    write_results(op, result_taint(op, sources, taints));
+}
+
+WARPSIM_VECTORIZED void Executor::commit(const MicroOp& op, Taint taint) {
+    write_results(op, taint);
+}
+
+WARPSIM_VECTORIZED void Executor::commit_in_part(const MicroOp& op, Affine low, Affine high,
+                                                 Taint taint) {
+    results_ = {spreads.lanes(low).copy(), spreads.lanes(high).copy()};
+    write_results(op, taint);
+}
+
+inline void Executor::write_results(const MicroOp& op, Taint taint) {
+    for (size_t index = 0; index < results_.size(); ++index) {
+        const Slot slot = op.results[index];
+        if (slot == kNoSlot) continue;
+        Lanes& lanes = results_[index];
+        if (lanes_ != warp_->live) blend(lanes, lanes_, value(slot));
+        Value& result = warp_->registers.at(slot);
+        if (finds_spreads_) {
+            static_cast<Affine&>(result) = {lanes[0], spreads.find(lanes)};
+        } else {
+            warp_->registers.overwrite(slot) = lanes;
+        }
+        commit_taint(result, taint);
+    }
 }
 
 }  // namespace warpsim

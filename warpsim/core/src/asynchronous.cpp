@@ -32,7 +32,7 @@ WarpState Executor::run_asynchronous(const Instruction& instruction, Mask lanes)
     if (!operands_are_known) give_up_on_mbarriers();
     switch (instruction.control) {
         case Control::kAwait: {
-            const PhaseWait wait{warp_, lanes, value(address), value(second), third};
+            const PhaseWait wait{warp_, lanes, value(address).copy(), value(second).copy(), third};
             if (!mbarriers.is_over(wait) && warp_->has_runnable_path()) {
                 mbarriers.fail(wait);
                 warp_->yield();

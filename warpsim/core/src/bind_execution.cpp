@@ -159,7 +159,6 @@ void bind_probe(nb::module_& module) {
             "Each with its instruction.");
     nb::class_<BlockTrace>(module, "BlockTrace")
         .def_ro("instructions", &BlockTrace::instructions)
-        .def_ro("digest", &BlockTrace::digest)
         .def_ro("work", &BlockTrace::work)
         .def("atomics", &atomics_of,
              "Each line with its atomic passes, and the instruction of the last.")
@@ -176,6 +175,9 @@ void bind_probe(nb::module_& module) {
             "block"_a, "limit"_a, Unlocked())
         .def_ro("profile", &OwnedProbe::profile)
         .def(
+            "restart", [](OwnedProbe& self) { self.probe.executor.restart(); },
+            "Forgets what its blocks stored and showed. That costs less than a new probe.")
+        .def(
             "skip_loops",
             [](OwnedProbe& self, int64_t trips, int64_t instructions) {
                 self.probe.executor.settling = {trips, instructions};
@@ -187,6 +189,10 @@ void bind_probe(nb::module_& module) {
                 return self.probe.run(block, traces);
             },
             "block"_a, "traces"_a = false, Unlocked())
+        .def(
+            "digest", [](OwnedProbe& self, int64_t block) { return self.probe.digest(block); },
+            "block"_a, Unlocked(),
+            "Runs it, and hashes every instruction, its lanes and addresses.")
         .def(
             "read_words",
             [](OwnedProbe& self, uint64_t address, int count) {

@@ -2,7 +2,8 @@
 
 namespace warpsim {
 
-void Block::reset(const Kernel& kernel, int64_t linear_index, int sm_index) {
+void Block::reset(const Kernel& kernel, const Spreads& spreads, int64_t linear_index,
+                  int sm_index) {
     index = linear_index;
     position = {static_cast<uint32_t>(index % kernel.grid[0]),
                 static_cast<uint32_t>(index / kernel.grid[0] % kernel.grid[1]),
@@ -11,7 +12,7 @@ void Block::reset(const Kernel& kernel, int64_t linear_index, int sm_index) {
     skipped_instructions = instructions = 0;
     live_warps_ = kernel.warps_per_block();
     warps.resize(live_warps_);
-    for (int warp = 0; warp < live_warps_; ++warp) warps[warp].reset(kernel, *this, warp);
+    for (int warp = 0; warp < live_warps_; ++warp) warps[warp].reset(kernel, spreads, *this, warp);
     shared.assign(kernel.holds_shared_values ? (kernel.shared_bytes + 3) / 4 : 0, kUnknownWord);
     for (Barrier& barrier : barriers_) open(barrier);
     mbarriers.reset();

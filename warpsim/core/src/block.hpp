@@ -14,7 +14,13 @@ constexpr int kAtMbarrier = -1;  // in place of a barrier's number
 class Block {
   public:
     // Makes this a new block. Its storage is reused.
-    void reset(const Kernel& kernel, int64_t linear_index, int sm_index);
+    void reset(const Kernel& kernel, const Spreads& spreads, int64_t linear_index, int sm_index);
+
+    void prefetch() const {
+        prefetch_bytes(this, sizeof(Block));
+        prefetch_all(warps);
+        for (const Warp& warp : warps) warp.registers.prefetch();
+    }
 
     // Adds the votes of some lanes to a barrier that is about to be reached.
     void vote(int barrier_id, Mask voters, Mask votes, Taint taint);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "prefetch.hpp"
 #include "request.hpp"
 
 namespace warpsim {
@@ -35,8 +36,7 @@ class Cache {
     // The line with this tag. On a miss it takes a victim's place, empty. The reference holds
     // until the next call.
     CacheLine& touch(uint64_t tag) {
-        // Multiplying by the golden ratio spreads runs of lines evenly over the sets.
-        uint32_t& place = places_[((tag * 0x9e3779b97f4a7c15 >> 32) * places_.size()) >> 32];
+        uint32_t& place = places_[set_of(tag)];
         if (!place) {
             sets_.emplace_back();
             place = static_cast<uint32_t>(sets_.size());
@@ -57,6 +57,13 @@ class Cache {
         }
         set.promote(way);
         return set.lines[way];
+    }
+
+    // Brings what `touch` will read into the host's cache.
+    void prefetch_index() const { prefetch_all(places_); }
+    void prefetch(uint64_t tag) const {
+        if (const uint32_t place = places_[set_of(tag)])
+            prefetch_bytes(&sets_[place - 1], sizeof(Set));
     }
 
     // A warp has skipped trips of a loop, and has now stood for `scale` times what it executed. If
@@ -84,6 +91,11 @@ class Cache {
             order = (order & ~through_it) | (order << 4 & through_it) | way;
         }
     };
+
+    // Multiplying by the golden ratio spreads runs of lines evenly over the sets.
+    size_t set_of(uint64_t tag) const {
+        return (tag * 0x9e3779b97f4a7c15 >> 32) * places_.size() >> 32;
+    }
 
     std::vector<uint32_t> places_;  // by set: 1 + its place in `sets_`, or 0 before its first use
     std::vector<Set> sets_;

@@ -72,7 +72,7 @@ Mask Executor::decide(const Instruction& instruction) {
 
 // Lanes whose address is unknown, or outside the code, go on to the next instruction.
 WarpState Executor::jump(Mask lanes, Slot address) {
-    const Lanes& addresses = value(address);
+    const LaneView addresses = value(address);
     if (const Mask unknown = unknown_lanes(taint(address)) & lanes) {
         note(Event::kUnknownBranch);
         warp_->assumed_a_branch = true;
@@ -104,7 +104,7 @@ WarpState Executor::synchronize(const Instruction& instruction, Mask lanes) {
     if (instruction.control == Control::kConverge) return warp.wait(Control::kConverge, 0, first);
     if (instruction.control == Control::kWarpSync || instruction.control == Control::kGather) {
         Mask awaited = scalar(first);
-        const Lanes& masks = value(first);
+        const LaneView masks = value(first);
         const Mask others = lanes & lanes_where([&](int lane) { return masks[lane] != awaited; });
         if (scalar(second)) {
             warp.split(others, pc_);
@@ -116,7 +116,7 @@ WarpState Executor::synchronize(const Instruction& instruction, Mask lanes) {
     warp.barrier.id = scalar(first) % kBarriersPerBlock;
     warp.barrier.threads = scalar(second) & 0xfff;
     warp.barrier.waits = instruction.control == Control::kBarrier;
-    warp.block->vote(warp.barrier.id, lanes, true_lanes(value(third)) & lanes,
+    warp.block->vote(warp.barrier.id, lanes, lanes_with(third) & lanes,
                      taint(third) & both_halves(lanes));
     return warp.wait(Control::kBarrier, kAllLanes, kNoSlot);
 }

@@ -4,66 +4,57 @@
 
 namespace warpsim {
 
-Taint Executor::read_special(Special special) {
+void Executor::find_thread_indices() {
+    const auto affine = [&](auto index_of_lane) {
+        Lanes indices;
+        for (int lane = 0; lane < kWarpSize; ++lane) indices[lane] = index_of_lane(lane);
+        return Affine{indices[0], spreads.find(indices)};
+    };
+    lane_indices_ = affine([](int lane) { return lane; });
+    const int width = kernel.block[0], height = kernel.block[1];
+    for (int first = 0; first < kernel.threads_per_block(); first += kWarpSize)
+        thread_indices_.push_back(
+            {affine([&](int lane) { return (first + lane) % width; }),
+             affine([&](int lane) { return (first + lane) / width % height; }),
+             affine([&](int lane) { return (first + lane) / width / height; })});
+}
+
+void Executor::read_special(const MicroOp& op) {
     const Warp& warp = *warp_;
-    const auto uniform = [&](uint64_t value) {
-        results_[0].fill(static_cast<uint32_t>(value));
-        results_[1].fill(static_cast<uint32_t>(value >> 32));
+    const auto uniform = [&](uint64_t value, Taint taint = 0) {
+        commit(op, {static_cast<uint32_t>(value)}, {static_cast<uint32_t>(value >> 32)}, taint);
     };
-    const auto axis_from = [&](Special x) {
-        return static_cast<int>(special) - static_cast<int>(x);
-    };
-    switch (special) {
+    const auto axis_from = [&](Special x) { return op.modes[0] - static_cast<int>(x); };
+    switch (op.mode<Special>(0)) {
         case Special::kThreadX:
         case Special::kThreadY:
-        case Special::kThreadZ: {
-            const int first = warp.index * kWarpSize, width = kernel.block[0],
-                      height = kernel.block[1];
-            int thread[] = {first % width, first / width % height, first / width / height};
-            for (uint32_t& result : results_[0]) {
-                result = thread[axis_from(Special::kThreadX)];
-                if (++thread[0] < width) continue;
-                thread[0] = 0;
-                if (++thread[1] < height) continue;
-                thread[1] = 0;
-                ++thread[2];
-            }
-            break;
-        }
+        case Special::kThreadZ:
+            return commit(op, thread_indices_[warp.index][axis_from(Special::kThreadX)], {}, 0);
         case Special::kBlockX:
         case Special::kBlockY:
         case Special::kBlockZ:
-            uniform(warp.block->position[axis_from(Special::kBlockX)]);
-            break;
+            return uniform(warp.block->position[axis_from(Special::kBlockX)]);
         case Special::kLane:
-            for (int lane = 0; lane < kWarpSize; ++lane) results_[0][lane] = lane;
-            break;
+            return commit(op, lane_indices_, {}, 0);
         case Special::kWarp:
-            uniform(warp.index);
-            break;
+            return uniform(warp.index);
         case Special::kSm:
-            uniform(warp.block->sm);
-            break;
+            return uniform(warp.block->sm);
         case Special::kClock:
-            uniform(clock_cycles_);
-            break;
+            return uniform(clock_cycles_);
         case Special::kLiveLanes:
-            uniform(warp.live);
-            break;
+            return uniform(warp.live);
         case Special::kBarrierVotes:
-            uniform(warp.barrier.votes);
-            return warp.barrier.taint;
+            return uniform(warp.barrier.votes, warp.barrier.taint);
         case Special::kBarrierThreads:
-            uniform(warp.barrier.voters);
-            break;
+            return uniform(warp.barrier.voters);
     }
-    return 0;
 }
 
 Taint Executor::run_cross_lane(const MicroOp& op) {
     if (!lanes_) return 0;
     if (op.op == Op::kShuffle) return shuffle(op);
-    const Lanes &a = value(op.sources[0]), &b = value(op.sources[1]);
+    const LaneView a = value(op.sources[0]), b = value(op.sources[1]);
     if (op.op == Op::kMatch) {
         for_each_lane(lanes_, [&](int lane) {
             Mask same = 0;
@@ -72,7 +63,8 @@ Taint Executor::run_cross_lane(const MicroOp& op) {
             results_[0][lane] = same & lanes_;
         });
     } else {
-        uint64_t result = op.op == Op::kBallot ? true_lanes(a) & lanes_ : a[first_lane(lanes_)];
+        uint64_t result =
+            op.op == Op::kBallot ? lanes_with(op.sources[0]) & lanes_ : a[first_lane(lanes_)];
         if (op.op == Op::kReduce)
             for_each_lane(lanes_ & (lanes_ - 1), [&](int lane) {
                 result = combine(op.mode<Combine>(0), op.mode<Type>(1), result, a[lane], 0);
@@ -85,8 +77,8 @@ Taint Executor::run_cross_lane(const MicroOp& op) {
 
 // As PTX defines shfl.sync: c packs the last lane of a segment and the mask that picks the segment.
 Taint Executor::shuffle(const MicroOp& op) {
-    const Lanes &values = value(op.sources[0]), &b = value(op.sources[1]),
-                &c = value(op.sources[2]);
+    const LaneView values = value(op.sources[0]), b = value(op.sources[1]),
+                   c = value(op.sources[2]);
     const Taint value_taint = taint(op.sources[0]);
     Taint result = taint(op.sources[1]) | taint(op.sources[2]);
     for (int lane = 0; lane < kWarpSize; ++lane) {

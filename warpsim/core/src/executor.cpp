@@ -3,31 +3,40 @@
 #include <string>
 #include <utility>
 
+#include "affine.hpp"
+
 namespace warpsim {
 namespace {
 
-[[gnu::cold, gnu::noinline]] void refuse_endless_block(const Kernel& kernel) {
+WARPSIM_VECTORIZED Mask vectorized_true_lanes(LaneView predicate) { return true_lanes(predicate); }
+
+}  // namespace
+
+Executor::Executor(const Kernel& kernel, Profile& profile, Watchdog& watchdog)
+    : kernel(kernel),
+      memory(kernel.buffers),
+      spreads(kernel.ops.size()),
+      profile_(profile),
+      watchdog_(watchdog),
+      patterns_(kernel.banks) {
+    find_thread_indices();
+}
+
+void Executor::restart() {
+    memory.forget_stores();
+    profile_ = Profile(kernel);
+    invented_addresses_ = 0;
+}
+
+void Executor::refuse_endless_block() const {
     throw LimitExceeded(
         "A block was still running after " + std::to_string(kernel.max_block_instructions) +
         " warp instructions, the most that one may execute. Look for an endless loop, or a wait "
         "for another block, which cannot be simulated.");
 }
 
-}  // namespace
-
-WarpState Executor::step(Warp& warp, int64_t clock_cycles) {
-    watchdog_.tick();
-    if (++warp.block->instructions > kernel.max_block_instructions) refuse_endless_block(kernel);
-    const Instruction& instruction = kernel.code[pc_ = warp.pc++];
-    warp_ = &warp;
-    clock_cycles_ = clock_cycles;
-    request.clear();
-    count(Count::kExecuted, 1);
-    count(Count::kActiveLanes, warp.active == kAllLanes ? kWarpSize : std::popcount(warp.active));
-    if (instruction.first_op != instruction.end_op) run_ops(instruction);
-    if (warp.loops.observes) warp.loops.observe(kernel, instruction, warp);
-    if (instruction.control == Control::kNone) return WarpState::kRunning;
-
+WarpState Executor::finish_control(const Instruction& instruction) {
+    Warp& warp = *warp_;
     const WarpState state = run_control(instruction);
     if (settling.trips) warp.loops.follow(kernel, pc_, warp, settling, profile_);
     if (state == WarpState::kRunning) return state;
@@ -40,13 +49,18 @@ WarpState Executor::step(Warp& warp, int64_t clock_cycles) {
     profile_.note(pc_, event, {warp_->block->index, warp_->index * kWarpSize + lane, address});
 }
 
-WARPSIM_VECTORIZED Mask Executor::guard_lanes(const Instruction& instruction) const {
-    const Mask lanes = true_lanes(value(instruction.guard));
+Mask Executor::lanes_with(Slot predicate) const {
+    const Value& whole = warp_->registers[predicate];
+    return whole.spread == kUniform ? -whole.base : vectorized_true_lanes(value(predicate));
+}
+
+Mask Executor::guard_lanes(const Instruction& instruction) const {
+    const Mask lanes = lanes_with(instruction.guard);
     return warp_->active & (instruction.guard_negated ? ~lanes : lanes);
 }
 
 // The micro-ops of a control instruction compute its guard, so they are not under it.
-void Executor::run_ops(const Instruction& instruction) {
+[[gnu::flatten]] void Executor::run_ops(const Instruction& instruction) {
     lanes_ = warp_->active;
     guard_taint_ = 0;
     if (instruction.guard != kNoSlot && instruction.control == Control::kNone) {
@@ -54,47 +68,59 @@ void Executor::run_ops(const Instruction& instruction) {
         lanes_ = guard_lanes(instruction) | unknown_lanes(guard_taint_);
         if (!lanes_ && !guard_taint_) return;
     }
-    Mask access_limit = kAllLanes;
+    access_limit_ = kAllLanes;
     for (int index = instruction.first_op; index < instruction.end_op; ++index) {
         const MicroOp& op = kernel.ops[index];
-        if (is_arithmetic(op.op)) {
-            run_arithmetic(op);
-            continue;
-        }
-        switch (op.op) {
-            case Op::kUnknown:
-                results_ = {};
-                commit(op, taint_of(0, kAllLanes));
-                break;
-            case Op::kSpecial:
-                commit(op, read_special(op.mode<Special>(0)));
-                break;
-            case Op::kLimitAccess:
-                access_limit =
-                    true_lanes(value(op.sources[0])) | unknown_lanes(taint(op.sources[0]));
-                break;
-            case Op::kAccess:
-                access(op, lanes_ & std::exchange(access_limit, kAllLanes));
-                break;
-            case Op::kLoad:
-                commit(op, load(op));
-                break;
-            case Op::kStore:
-            case Op::kStoreUncomputed:
-                store(op);
-                break;
-            case Op::kAtomic:
-                commit(op, atomic(op));
-                break;
-            case Op::kMbarrierState:
-            case Op::kBoxOrigin:
-            case Op::kBulkAccess:
-                run_asynchronous_op(op);
-                break;
-            default:
-                commit(op, run_cross_lane(op));
+        if (op.op == Op::kAccess) {
+            access(op, lanes_ & std::exchange(access_limit_, kAllLanes));
+        } else if (!(finds_spreads_ = spreads.admit(index)) || !run_affine(op)) {
+            is_arithmetic(op.op) ? run_arithmetic(op) : run_op(op);
         }
     }
+}
+
+bool Executor::run_affine(const MicroOp& op) {
+    AffineArithmetic affine(warp_->registers, spreads);
+    if (!affine.compute(op)) return false;
+    commit(op, affine.low, affine.high, affine.taint);
+    return true;
+}
+
+[[gnu::noinline]] void Executor::run_op(const MicroOp& op) {
+    switch (op.op) {
+        case Op::kUnknown:
+            return commit(op, {}, {}, taint_of(0, kAllLanes));
+        case Op::kSpecial:
+            return read_special(op);
+        case Op::kLimitAccess:
+            access_limit_ = lanes_with(op.sources[0]) | unknown_lanes(taint(op.sources[0]));
+            return;
+        case Op::kLoad:
+            return load(op);
+        case Op::kStore:
+        case Op::kStoreUncomputed:
+            return store(op);
+        case Op::kAtomic:
+            return commit(op, atomic(op));
+        case Op::kMbarrierState:
+        case Op::kBoxOrigin:
+        case Op::kBulkAccess:
+            return run_asynchronous_op(op);
+        default:
+            return commit(op, run_cross_lane(op));
+    }
+}
+
+void Executor::commit(const MicroOp& op, Affine low, Affine high, Taint taint) {
+    if (lanes_ != warp_->live) return commit_in_part(op, low, high, taint);
+    const auto write = [&](Slot slot, Affine value) {
+        if (slot == kNoSlot) return;
+        Value& result = warp_->registers.at(slot);
+        static_cast<Affine&>(result) = value;
+        commit_taint(result, taint);
+    };
+    write(op.results[0], low);
+    write(op.results[1], high);
 }
 
 }  // namespace warpsim

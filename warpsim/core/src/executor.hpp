@@ -16,53 +16,44 @@ using Results = std::array<Lanes, 2>;
 
 class Executor {
   public:
-    Executor(const Kernel& kernel, Profile& profile, Watchdog& watchdog)
-        : kernel(kernel),
-          memory(kernel.buffers),
-          profile_(profile),
-          watchdog_(watchdog),
-          patterns_(kernel.banks) {}
+    Executor(const Kernel& kernel, Profile& profile, Watchdog& watchdog);
 
     // Executes the warp's next instruction. After kAtBarrier, the warp must not run until its block
     // lists it as released. `clock_cycles` is what the kernel reads from its clock.
     WarpState step(Warp& warp, int64_t clock_cycles);
 
-    // A hash of every lane's address in the last access.
+    // From here on it runs as a new one would, with an empty profile.
+    void restart();
+
+    // A cheap guess at a line that the warp's next instruction will access.
+    uint64_t likely_line(const Warp& warp) const;
+
+    // A hash of every lane's address in the last instruction's access. 0 if it had none.
     uint64_t address_digest() const;
 
     const Kernel& kernel;
     GlobalMemory memory;
+    Spreads spreads;
     Settling settling;
     Request request;                 // of the last instruction
     uint32_t sleep_nanoseconds = 0;  // of the last kSleep
     BulkCopy bulk;                   // of the last kBulkCopy
 
   private:
-    const Lanes& value(Slot slot) const {
-        return slot < 0 ? kernel.constants[~slot] : warp_->registers[slot];
-    }
-    Taint taint(Slot slot) const {
-        return slot < 0 ? kernel.constant_taints[~slot] : warp_->taints[slot];
-    }
+    LaneView value(Slot slot) const { return warp_->registers.lanes(slot); }
+    Taint taint(Slot slot) const { return warp_->registers[slot].taint; }
     uint32_t scalar(Slot slot) const { return value(slot)[first_lane(warp_->active)]; }
     void count(Count what, int64_t amount) { profile_.counts[pc_][what] += amount; }
     void note(Event event, int lane = 0, uint64_t address = 0);
 
     // Writes `results_` in the lanes that execute.
-    void commit(const MicroOp& op, Taint taint) {
+    void commit(const MicroOp& op, Taint taint);
+    void commit(const MicroOp& op, Affine low, Affine high, Taint taint);
+    void commit_in_part(const MicroOp& op, Affine low, Affine high, Taint taint);
+    void write_results(const MicroOp& op, Taint taint);
+    void commit_taint(Value& result, Taint taint) const {
         const Taint written = both_halves(lanes_);
-        const auto write = [&](Slot slot, const Lanes& values) {
-            if (slot == kNoSlot) return;
-            if (lanes_ == warp_->live) {
-                warp_->registers[slot] = values;
-            } else {
-                blend(warp_->registers[slot], values, lanes_);
-            }
-            Taint& own = warp_->taints[slot];
-            own = (own & ~written) | (taint & written) | guard_taint_;
-        };
-        write(op.results[0], results_[0]);
-        write(op.results[1], results_[1]);
+        result.taint = (result.taint & ~written) | (taint & written) | guard_taint_;
     }
 
     // arithmetic.cpp
@@ -70,6 +61,11 @@ class Executor {
 
     // executor.cpp
     void run_ops(const Instruction& instruction);
+    [[noreturn]] void refuse_endless_block() const;
+    WarpState finish_control(const Instruction& instruction);
+    void run_op(const MicroOp& op);
+    bool run_affine(const MicroOp& op);
+    Mask lanes_with(Slot predicate) const;
     Mask guard_lanes(const Instruction& instruction) const;
 
     // control.cpp
@@ -79,12 +75,18 @@ class Executor {
     WarpState synchronize(const Instruction& instruction, Mask lanes);
 
     // cross_lane.cpp
-    Taint read_special(Special special);
+    void find_thread_indices();
+    void read_special(const MicroOp& op);
     Taint run_cross_lane(const MicroOp& op);
     Taint shuffle(const MicroOp& op);
 
     // accesses.cpp
     void access(const MicroOp& op, Mask lanes);
+    bool access_affine(const MicroOp& op, Mask lanes);
+    AccessShape shape_of(Access access, Mask lanes, bool is_global) const;
+    void request_lines(const Pattern& pattern);
+    void count_global(Access access, const Pattern& pattern);
+    void count_shared(const Pattern& pattern);
     void invent_addresses(Mask lanes);
     void sort_generic_lanes(Mask lanes);
     void access_global(Access access);
@@ -95,7 +97,7 @@ class Executor {
     Word read_word(int lane, int word);
     void write_word(int lane, int word, Word from);
     bool is_one_address() const;
-    Taint load(const MicroOp& op);
+    void load(const MicroOp& op);
     void store(const MicroOp& op);
     Taint atomic(const MicroOp& op);
 
@@ -112,6 +114,8 @@ class Executor {
     Profile& profile_;
     Watchdog& watchdog_;
     Patterns patterns_;
+    std::vector<std::array<Affine, 3>> thread_indices_;  // by warp and axis
+    Affine lane_indices_;
 
     // The instruction being executed.
     Warp* warp_ = nullptr;
@@ -119,9 +123,11 @@ class Executor {
     int64_t clock_cycles_ = 0;
     Mask lanes_ = 0;
     Taint guard_taint_ = 0;
+    bool finds_spreads_ = false;  // for the results of the micro-op being executed
     Results results_{};
 
     // Its access. A lane that faults is in none of the masks.
+    Mask access_limit_ = kAllLanes;
     Lanes low_{}, high_{};
     int access_bytes_ = 0;
     Taint address_taint_ = 0;
@@ -129,5 +135,20 @@ class Executor {
     uint64_t invented_addresses_ = 0;
     const MicroOp *box_origin_ = nullptr, *bulk_access_ = nullptr;
 };
+
+inline WarpState Executor::step(Warp& warp, int64_t clock_cycles) {
+    watchdog_.tick();
+    if (++warp.block->instructions > kernel.max_block_instructions) refuse_endless_block();
+    const Instruction& instruction = kernel.code[pc_ = warp.pc++];
+    warp_ = &warp;
+    clock_cycles_ = clock_cycles;
+    request.clear();
+    count(Count::kExecuted, 1);
+    count(Count::kActiveLanes, warp.active == kAllLanes ? kWarpSize : std::popcount(warp.active));
+    if (instruction.first_op != instruction.end_op) run_ops(instruction);
+    if (settling.trips && warp.loops.observes) warp.loops.observe(kernel, instruction, warp);
+    return instruction.control == Control::kNone ? WarpState::kRunning
+                                                 : finish_control(instruction);
+}
 
 }  // namespace warpsim

@@ -22,7 +22,8 @@ Gpu::Gpu(const Machine& machine, std::vector<Workload*> workloads, Watchdog watc
 
 Sm& Gpu::sm(int index) {
     std::unique_ptr<Sm>& place = sms_.at(index);
-    if (!place) used_sms_.push_back((place = std::make_unique<Sm>(machine_, l2_, index)).get());
+    if (!place)
+        used_sms_.push_back((place = std::make_unique<Sm>(machine_, l2_, finishes_, index)).get());
     return *place;
 }
 
@@ -34,9 +35,10 @@ void Gpu::start(const Placement& placement, double now_cycles) {
     const int64_t cycle =
         std::max<int64_t>(horizon_cycle_, std::llround(now_cycles) + machine_.block_start_cycles);
     ++started_blocks_;
-    sm(placement.sm)
-        .start_block(placement.id, running.launch, placement.block, cycle,
+    Sm& host = sm(placement.sm);
+    host.start_block(placement.id, running.launch, placement.block, cycle,
                      isolates_blocks_ ? scramble(started_blocks_) : 0);
+    next_cycle_ = std::min(next_cycle_, host.next_cycle());
     if (++running.started_blocks == workload.kernel.blocks()) launches_.erase(placement.launch);
 }
 
@@ -44,25 +46,26 @@ void Gpu::start(const Placement& placement, double now_cycles) {
 // because starting takes longer than a turn.
 double Gpu::advance(double until_cycles, std::vector<int>& finished) {
     while (true) {
-        int64_t next_cycle = kNever;
-        for (Sm* sm : used_sms_) {
-            sm->run_until(horizon_cycle_, just_finished_);
-            next_cycle = std::min(next_cycle, sm->next_cycle());
-        }
-        for (const FinishedBlock& block : just_finished_) finishes_.push(block);
-        just_finished_.clear();
-
         const int64_t finish_cycle = finishes_.empty() ? kNever : finishes_.top().cycle;
-        if (finish_cycle <= next_cycle && finish_cycle != kNever &&
+        if (finish_cycle <= next_cycle_ && finish_cycle != kNever &&
             static_cast<double>(finish_cycle) <= until_cycles) {
             for (; !finishes_.empty() && finishes_.top().cycle == finish_cycle; finishes_.pop())
                 finished.push_back(finishes_.top().id);
             return static_cast<double>(finish_cycle);
         }
-        if (next_cycle == kNever || static_cast<double>(next_cycle) >= until_cycles)
+        if (next_cycle_ == kNever || static_cast<double>(next_cycle_) >= until_cycles)
             return until_cycles;
-        l2_.begin_turn(next_cycle);
-        horizon_cycle_ = next_cycle + std::clamp(machine_.block_start_cycles, 1, kTurnCycles);
+        run_turn();
+    }
+}
+
+void Gpu::run_turn() {
+    l2_.begin_turn(next_cycle_);
+    horizon_cycle_ = next_cycle_ + std::clamp(machine_.block_start_cycles, 1, kTurnCycles);
+    next_cycle_ = kNever;
+    for (Sm* sm : used_sms_) {
+        if (sm->next_cycle() < horizon_cycle_) sm->run_until(horizon_cycle_);
+        next_cycle_ = std::min(next_cycle_, sm->next_cycle());
     }
 }
 

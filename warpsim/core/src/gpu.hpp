@@ -1,7 +1,6 @@
 // The cycle model of a whole GPU: the engine that runs every block that it is given.
 #pragma once
 
-#include <queue>
 #include <unordered_map>
 
 #include "engine.hpp"
@@ -29,6 +28,8 @@ class Gpu : public Engine {
         int64_t started_blocks = 0;
     };
 
+    void run_turn();
+
     Machine machine_;
     std::vector<Workload*> workloads_;
     Watchdog watchdog_;
@@ -37,9 +38,9 @@ class Gpu : public Engine {
     std::vector<std::unique_ptr<Sm>> sms_;  // made on first use
     std::vector<Sm*> used_sms_;
     std::unordered_map<int, RunningLaunch> launches_;  // that still have blocks to start
-    std::priority_queue<FinishedBlock, std::vector<FinishedBlock>, std::greater<>> finishes_;
-    std::vector<FinishedBlock> just_finished_;
-    int64_t horizon_cycle_ = 0;  // all SMs have run the cycles before it
+    Finishes finishes_;
+    int64_t horizon_cycle_ = 0;    // all SMs have run the cycles before it
+    int64_t next_cycle_ = kNever;  // in which some SM may issue
     uint64_t started_blocks_ = 0;
 };
 

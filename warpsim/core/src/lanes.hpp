@@ -24,6 +24,20 @@ constexpr Mask kAllLanes = ~Mask{0};
 // One 32-bit value per lane. A predicate holds 0 or 1.
 struct alignas(64) Lanes : std::array<uint32_t, kWarpSize> {};
 
+// Lanes that are kept as offsets from a base.
+struct LaneView {
+    const Lanes* offsets;
+    uint32_t base;
+
+    uint32_t operator[](int lane) const { return base + (*offsets)[lane]; }
+
+    Lanes copy() const {
+        Lanes lanes;
+        for (int lane = 0; lane < kWarpSize; ++lane) lanes[lane] = (*this)[lane];
+        return lanes;
+    }
+};
+
 // Every lane has a value, but it may not be the one that a GPU would have. The low half marks lanes
 // computed from stand-ins for floating-point data; the high half, lanes of which nothing is known.
 using Taint = uint64_t;
@@ -37,6 +51,20 @@ constexpr Taint pooled(Taint taint) {
     return taint_of(stand_in_lanes(taint) ? kAllLanes : 0, unknown_lanes(taint) ? kAllLanes : 0);
 }
 
+// The number of a way in which lanes differ from the first; see spreads.hpp.
+using Spread = uint32_t;
+constexpr Spread kUniform = 0, kIrregular = ~Spread{0};
+
+// Each lane is the base plus its offset in the spread, modulo 2^32.
+struct Affine {
+    uint32_t base = 0;
+    Spread spread = kUniform;
+};
+
+struct Value : Affine {
+    Taint taint = 0;
+};
+
 // A table, because compilers vectorise a load where they do not vectorise `1 << lane`.
 inline constexpr std::array<Mask, kWarpSize> kLaneBit = [] {
     std::array<Mask, kWarpSize> bits{};
@@ -44,7 +72,7 @@ inline constexpr std::array<Mask, kWarpSize> kLaneBit = [] {
     return bits;
 }();
 
-inline Mask true_lanes(const Lanes& predicate) {
+inline Mask true_lanes(LaneView predicate) {
     Mask lanes = 0;
     for (int lane = 0; lane < kWarpSize; ++lane) lanes |= -predicate[lane] & kLaneBit[lane];
     return lanes;
@@ -58,11 +86,11 @@ Mask lanes_where(Condition condition) {
     return lanes;
 }
 
-// Writes the chosen lanes, and leaves the others.
-inline void blend(Lanes& __restrict target, const Lanes& values, Mask lanes) {
+// Keeps the chosen lanes, and takes the rest from `others`.
+inline void blend(Lanes& __restrict target, Mask lanes, LaneView others) {
     for (int lane = 0; lane < kWarpSize; ++lane) {
-        const uint32_t keep = -static_cast<uint32_t>((lanes & kLaneBit[lane]) == 0);
-        target[lane] = (target[lane] & keep) | (values[lane] & ~keep);
+        const uint32_t keep = -static_cast<uint32_t>((lanes & kLaneBit[lane]) != 0);
+        target[lane] = (target[lane] & keep) | (others[lane] & ~keep);
     }
 }
 

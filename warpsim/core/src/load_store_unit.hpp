@@ -21,6 +21,9 @@ class LoadStoreUnit {
 
     void note_skip(double scale);
 
+    void prefetch_index() const { l1_.prefetch_index(); }
+    void prefetch(uint64_t line, uint64_t l1_salt) const { l1_.prefetch(line + l1_salt); }
+
     Completion submit(int scheduler, const Instruction& instruction, const Request& request,
                       const Requester& from, int64_t now);
 

@@ -162,13 +162,14 @@ void LoopSkipper::end_study(Loop& loop) {
 
 void LoopSkipper::skip(const Study& study, int64_t periods, Warp& warp, Profile& profile) {
     const Snapshot &before = study.snapshots[1], &after = study.snapshots[2];
-    for (size_t slot = 0; slot < warp.registers.size(); ++slot) {
-        if (!study.trips[1].carries(static_cast<Slot>(slot))) continue;
-        const Taint taint = warp.taints[slot];
-        for_each_lane(warp.active & ~stand_in_lanes(taint), [&](int lane) {
+    for (Slot slot = 0; slot < warp.registers.size(); ++slot) {
+        if (!study.trips[1].carries(slot)) continue;
+        Lanes growth{};
+        for_each_lane(warp.active & ~stand_in_lanes(warp.registers[slot].taint), [&](int lane) {
             const uint32_t step = after.registers[slot][lane] - before.registers[slot][lane];
-            warp.registers[slot][lane] += step * static_cast<uint32_t>(periods);
+            growth[lane] = step * static_cast<uint32_t>(periods);
         });
+        warp.registers.add(slot, growth);
     }
     ++skips;
     for (Stretch stretch : study.stretches) {

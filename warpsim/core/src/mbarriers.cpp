@@ -57,7 +57,7 @@ Mask Mbarriers::held_lanes(const PhaseWait& wait) {
 
 void Mbarriers::fail(const PhaseWait& wait) {
     if (wait.outcome < 0) return;
-    Lanes& outcomes = wait.warp->registers[wait.outcome];
+    Lanes& outcomes = wait.warp->registers.edit(wait.outcome);
     for_each_lane(held_lanes(wait), [&](int lane) { outcomes[lane] = 0; });
 }
 

@@ -55,12 +55,17 @@ class GlobalMemory {
                                                                         : nullptr;
     }
 
-    bool in_bounds(uint64_t address, int bytes) const {
+    bool in_bounds(uint64_t address, int64_t bytes) const {
         const Buffer* buffer = buffer_at(address);
         if (!buffer) return false;
         const uint64_t offset = address - region_base(region_of(address));
         return !buffer->bounded ||
                (offset < buffer->size_bytes && offset + bytes <= buffer->size_bytes);
+    }
+
+    void forget_stores() {
+        pages_.clear();
+        last_page_ = nullptr;
     }
 
     // Both take the address of a word that is in bounds.

@@ -18,24 +18,30 @@ bool lanes_pair_up(const Lanes& addresses, Mask lanes, int distance) {
 
 }  // namespace
 
-WARPSIM_VECTORIZED void Patterns::analyze(Pattern& pattern, const Lanes& addresses,
-                                          bool finds_lines) const {
-    const auto [lanes, bytes, merges] = pattern.shape;
-    pattern.wavefronts = wavefronts(addresses, lanes, bytes, merges & 1, !finds_lines);
+WARPSIM_VECTORIZED const Pattern* Patterns::remember(BySpread& place, Affine affine,
+                                                     const Lanes& addresses, AccessShape shape) {
+    if (misaligned_lanes(addresses, shape.bytes) & shape.lanes) return nullptr;
+    place = {affine, shape, find(addresses, shape)};
+    return &place.pattern;
+}
+
+WARPSIM_VECTORIZED void Patterns::analyze(ByOffsets& known, const Lanes& addresses) const {
+    const auto [lanes, bytes, merges, has_lines] = known.shape;
+    Pattern& pattern = known.pattern;
+    pattern.wavefronts = wavefronts(addresses, lanes, bytes, merges, !has_lines);
     pattern.line_count = 0;
-    for (Mask rest = finds_lines ? lanes : 0; rest; ++pattern.line_count) {
-        const uint32_t line = pattern.offsets[first_lane(rest)] & -kLineBytes;
+    for (Mask rest = has_lines ? lanes : 0; rest; ++pattern.line_count) {
+        const uint32_t line = known.offsets[first_lane(rest)] & -kLineBytes;
         uint32_t sectors = 0;
         Mask within = 0;
         for (int lane = 0; lane < kWarpSize; ++lane) {
-            const uint32_t offset = pattern.offsets[lane] - line;
+            const uint32_t offset = known.offsets[lane] - line;
             const uint32_t chosen =
                 -static_cast<uint32_t>(offset < kLineBytes) & rest & kLaneBit[lane];
             within |= chosen;
             sectors |= static_cast<uint32_t>(chosen != 0) << (offset / kSectorBytes & 3);
         }
-        pattern.line_offsets[pattern.line_count] = line;
-        pattern.sectors[pattern.line_count] = static_cast<uint8_t>(sectors);
+        pattern.lines[pattern.line_count] = line | sectors;
         rest &= ~within;
     }
 }

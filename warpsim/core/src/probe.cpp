@@ -1,6 +1,7 @@
 #include "probe.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace warpsim {
 namespace {
@@ -10,13 +11,8 @@ constexpr int kSliceInstructions = 1024;
 // 512 MiB of lines. A footprint this large is past any L2, and its exact size decides nothing.
 constexpr size_t kMaxFootprintLines = size_t{1} << 22;
 
-void record(const Executor& executor, uint64_t place, BlockTrace& trace) {
+void record(const Executor& executor, int pc, BlockTrace& trace) {
     const Request& request = executor.request;
-    const bool accessed =
-        request.line_count || request.shared_wavefronts || request.constant_addresses;
-    if (!executor.settling.trips)
-        trace.digest = scramble(trace.digest + place) + (accessed ? executor.address_digest() : 0);
-    const int pc = static_cast<int>(place);
     const bool is_bulk = executor.kernel.code[pc].control == Control::kBulkCopy;
     const Access access = is_bulk ? executor.bulk.access : request.access;
     const auto lines = is_bulk ? std::span<const LineRequest>(executor.bulk.lines)
@@ -36,14 +32,20 @@ void record(const Executor& executor, uint64_t place, BlockTrace& trace) {
 }  // namespace
 
 BlockTrace Probe::run(int64_t block_index, bool traces) {
-    block_.reset(executor.kernel, block_index, 0);
+    block_.reset(executor.kernel, executor.spreads, block_index, 0);
     std::deque<int> warps(block_.warps.size());
     std::iota(warps.begin(), warps.end(), 0);
     return run_warps(std::move(warps), traces, INT64_MAX);
 }
 
+uint64_t Probe::digest(int64_t block_index) {
+    digest_ = 0;
+    run(block_index, false);
+    return *std::exchange(digest_, std::nullopt);
+}
+
 BlockTrace Probe::peek(int64_t block_index, int64_t limit) {
-    block_.reset(executor.kernel, block_index, 0);
+    block_.reset(executor.kernel, executor.spreads, block_index, 0);
     const int last = static_cast<int>(block_.warps.size()) - 1;
     for (int warp = 1; warp < last; ++warp) block_.retire();
     return run_warps(last ? std::deque{0, last} : std::deque{0}, false, limit);
@@ -71,9 +73,11 @@ WarpState Probe::run_slice(Warp& warp, int64_t& clock_cycles, BlockTrace* trace)
     WarpState state = WarpState::kRunning;
     for (int step = 0; step < kSliceInstructions && state == WarpState::kRunning; ++step) {
         clock_cycles += executor.kernel.code[warp.pc].stall_cycles;
-        const uint64_t place = join(warp.pc, warp.active);
+        const int pc = warp.pc;
+        const Mask active = warp.active;
         state = executor.step(warp, clock_cycles);
-        if (trace) record(executor, place, *trace);
+        if (trace) record(executor, pc, *trace);
+        if (digest_) digest_ = scramble(*digest_ + join(pc, active)) + executor.address_digest();
     }
     return state;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <unordered_map>
 
 #include "executor.hpp"
@@ -23,7 +24,6 @@ struct BlockTrace {
     double work = 0;           // those, and the skipped ones
     std::unordered_map<uint64_t, LineUse> lines;
     std::unordered_map<uint64_t, AtomicUse> atomics;  // by line
-    uint64_t digest = 0;  // of every instruction, its lanes and addresses, if no loop is skipped
 };
 
 class Probe {
@@ -31,9 +31,11 @@ class Probe {
     Probe(const Kernel& kernel, Profile& profile, Watchdog& watchdog)
         : executor(kernel, profile, watchdog) {}
 
-    // Later blocks see what earlier ones stored. Footprints and the digest are kept only if asked
-    // for.
+    // Later blocks see what earlier ones stored. Footprints are kept only if asked for.
     BlockTrace run(int64_t block_index, bool traces);
+
+    // Runs the block, and hashes every instruction with its lanes and addresses.
+    uint64_t digest(int64_t block_index);
 
     // A cheap hint of what a block does: it runs only the first and the last warp, and stops at
     // about `limit` instructions, as they may wait for the others.
@@ -46,6 +48,7 @@ class Probe {
     WarpState run_slice(Warp& warp, int64_t& clock_cycles, BlockTrace* trace);
 
     Block block_;
+    std::optional<uint64_t> digest_;
 };
 
 }  // namespace warpsim

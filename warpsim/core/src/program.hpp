@@ -205,8 +205,7 @@ struct Kernel {
     std::vector<Instruction> code;
     std::vector<MicroOp> ops;
     int register_slots;
-    std::vector<Lanes> constants;
-    std::vector<Taint> constant_taints;
+    std::vector<Value> constants;  // last first, so that a slot counts back from the end
     std::vector<ConstantBank> constant_banks;
     std::vector<Buffer> buffers;  // by region; those of other launches are empty
     std::array<int64_t, 3> grid;
@@ -216,7 +215,7 @@ struct Kernel {
     Coalescing coalescing;
     int64_t max_block_instructions;
     bool holds_shared_values, is_clustered;
-    uint8_t drained_scoreboards;  // those in some instruction's drain_mask
+    bool drains_scoreboards;  // some instruction has a drain_mask
 
     int threads_per_block() const { return block[0] * block[1] * block[2]; }
     int warps_per_block() const { return (threads_per_block() + kWarpSize - 1) / kWarpSize; }

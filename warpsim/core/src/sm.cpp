@@ -5,12 +5,15 @@
 
 namespace warpsim {
 
-Sm::Sm(const Machine& machine, L2& l2, int index)
+Sm::Sm(const Machine& machine, L2& l2, Finishes& finishes, int index)
     : machine_(machine),
       index_(index),
+      prefetches_(machine.sm_count > 1),
       lsu_(machine, l2),
       schedulers_(machine.schedulers),
-      warps_(machine.warps_per_sm) {
+      warps_(machine.warps_per_sm),
+      is_taken_(machine.warps_per_sm),
+      finishes_(finishes) {
     for (Scheduler& scheduler : schedulers_)
         for (int pipe = 0; pipe < kPipes; ++pipe)
             scheduler.pipes[pipe] =
@@ -28,50 +31,64 @@ void Sm::start_block(int id, std::shared_ptr<Launch> launch, int64_t block_index
                               [](const auto& block) { return !block->launch; });
     ResidentBlock& block =
         place == blocks_.end() ? *blocks_.emplace_back(std::make_unique<ResidentBlock>()) : **place;
+    if (prefetches_) block.block.prefetch();
     block.id = id;
     block.launch = std::move(launch);
     block.l2_salt = l2_salt;
-    block.block.reset(kernel, block_index, index_);
+    block.block.reset(kernel, block.launch->executor.spreads, block_index, index_);
     block.warps.clear();
     block.end_cycle = cycle;
     for (Warp& warp : block.block.warps) {
-        ResidentWarp& resident = free_warp_slot();
+        ResidentWarp& resident = take_warp_slot();
         warp.hardware_slot =
             index_ * machine_.warps_per_sm + static_cast<int>(&resident - warps_.data());
         resident.warp = &warp;
         resident.block = &block;
+        resident.skips = 0;
         resident.idle_from_cycle = resident.loads_done_cycle = resident.stores_done_cycle = cycle;
         resident.pause = {cycle, Stall::kWait};
-        resident.scoreboard.reset(kernel.drained_scoreboards);
+        resident.scoreboard.reset(kernel.drains_scoreboards);
         block.warps.push_back(&resident);
         Scheduler& scheduler = schedulers_[resident.scheduler];
         scheduler.candidates.push_back({kNever, scheduler.pipes[0], &resident});
-        proceed(scheduler.candidates.back(), WarpState::kRunning, cycle);
+        wake(scheduler, scheduler.candidates.back(), cycle);
     }
     wake_released(block, cycle);
 }
 
-// The lowest free slot of the scheduler that has the fewest warps.
-Sm::ResidentWarp& Sm::free_warp_slot() {
+// Takes the lowest free slot of the scheduler that has the fewest warps.
+Sm::ResidentWarp& Sm::take_warp_slot() {
     const auto emptiest = std::ranges::min_element(
         schedulers_, {}, [](const Scheduler& one) { return one.candidates.size(); });
     for (size_t slot = emptiest - schedulers_.begin(); slot < warps_.size();
          slot += schedulers_.size())
-        if (!warps_[slot].warp) return warps_[slot];
+        if (!std::exchange(is_taken_[slot], true)) return warps_[slot];
     throw std::logic_error("A block was placed on an SM with too few warp slots.");
 }
 
-[[gnu::flatten]] void Sm::run_until(int64_t end_cycle, std::vector<FinishedBlock>& finished) {
+[[gnu::flatten]] void Sm::run_until(int64_t end_cycle) {
+    if (prefetches_) prefetch_warps(end_cycle);
     while (next_cycle_ < end_cycle) {
-        const int64_t now = next_cycle_;
-        for (Scheduler& scheduler : schedulers_)
+        const int64_t now = std::exchange(next_cycle_, kNever);
+        for (Scheduler& scheduler : schedulers_) {
             if (scheduler.next_cycle <= now) step(scheduler, now);
-        next_cycle_ = kNever;
-        for (const Scheduler& scheduler : schedulers_)
             next_cycle_ = std::min(next_cycle_, scheduler.next_cycle);
+        }
     }
-    finished.insert(finished.end(), finished_.begin(), finished_.end());
-    finished_.clear();
+}
+
+// With many SMs, these have left the host's cache since the last turn. Fetching all that are due at
+// once takes little longer than fetching one.
+void Sm::prefetch_warps(int64_t end_cycle) const {
+    prefetch_all(schedulers_);
+    lsu_.prefetch_index();
+    for (const Scheduler& scheduler : schedulers_) prefetch_all(scheduler.candidates);
+    for (const Scheduler& scheduler : schedulers_)
+        for (const Candidate& one : scheduler.candidates) {
+            if (one.ready_cycle >= end_cycle) continue;
+            prefetch_bytes(one.warp, sizeof(ResidentWarp));
+            one.warp->warp->registers.prefetch();
+        }
 }
 
 // A scheduler that dispatches two instructions takes both from one warp.
@@ -100,24 +117,35 @@ void Sm::read_registers(Scheduler& scheduler, int chosen, int64_t now) const {
     }
 }
 
-// The candidate to issue. If there is none, it sets the cycle in which there may be one.
+// The candidate to issue. If there is none, it plans the next one and its cycle.
 int Sm::pick(Scheduler& scheduler, int64_t now) const {
-    const std::vector<Candidate>& candidates = scheduler.candidates;
-    const int count = static_cast<int>(candidates.size());
-    const bool greedy = machine_.policy != Policy::kRoundRobin;
-    if (greedy && scheduler.last >= 0 && candidates[scheduler.last].issue_cycle() <= now)
-        return scheduler.last;
+    const Candidate* candidates = scheduler.candidates.data();
+    const auto can_issue = [&](int index) {
+        return index >= 0 && candidates[index].issue_cycle() <= now;
+    };
+    int best = std::exchange(scheduler.planned, -1);
+    if (machine_.policy != Policy::kRoundRobin && can_issue(scheduler.last)) return scheduler.last;
+    if (can_issue(best)) return best;
 
-    const bool backwards = machine_.policy == Policy::kGreedyYoungest;
-    int index = backwards ? count - 1 : greedy ? 0 : scheduler.last + 1;
     int64_t earliest = kNever;
-    for (int tried = 0; tried < count; ++tried, index += backwards ? -1 : 1) {
-        if (index == count) index = 0;
-        const int64_t cycle = candidates[index].issue_cycle();
-        if (cycle <= now) return index;
-        earliest = std::min(earliest, cycle);
-    }
+    best = -1;
+    const auto finds = [&](int index, int end, int step) {
+        for (; index != end; index += step) {
+            if (candidates[index].ready_cycle >= earliest ||
+                candidates[index].pipe->open_cycle >= earliest)
+                continue;
+            earliest = candidates[best = index].issue_cycle();
+            if (earliest <= now) return true;
+        }
+        return false;
+    };
+    const int count = static_cast<int>(scheduler.candidates.size());
+    const int first = machine_.policy == Policy::kRoundRobin ? scheduler.last + 1 : 0;
+    if (machine_.policy == Policy::kGreedyYoungest ? finds(count - 1, -1, -1)
+                                                   : finds(first, count, 1) || finds(0, first, 1))
+        return best;
     scheduler.next_cycle = earliest;
+    scheduler.planned = best;
     return -1;
 }
 
@@ -133,9 +161,11 @@ bool Sm::issue(Scheduler& scheduler, int64_t now) {
     const Instruction& instruction = *resident.next;
 
     count_stalls(candidate, instruction, now);
-    const int skips = warp.loops.skips;
     const WarpState state = executor.step(warp, now);
-    if (warp.loops.skips != skips) lsu_.note_skip(warp.loops.scale());
+    if (executor.settling.trips && warp.loops.skips != resident.skips) {
+        resident.skips = warp.loops.skips;
+        lsu_.note_skip(warp.loops.scale());
+    }
     Usage& usage = block.launch->workload.usage[pc];
     const Completion completion = occupy(candidate, instruction, usage, now);
     const bool from_cache =
@@ -158,7 +188,7 @@ bool Sm::issue(Scheduler& scheduler, int64_t now) {
                          block.launch->number, block.block.index, warp.index, pc,
                          std::popcount(active), completion.busy_cycles, completion.done_cycle});
 
-    if (proceed(candidate, state, now)) return true;
+    if (proceed(scheduler, candidate, state, now)) return true;
     wake_released(block, now);
     return false;
 }
@@ -172,8 +202,8 @@ void Sm::count_stalls(const Candidate& candidate, const Instruction& instruction
         until_cycle = std::max(until_cycle, counted);
         cycles[static_cast<int>(reason)] += until_cycle - std::exchange(counted, until_cycle);
     };
-    count(resident.pause.reason, resident.pause.until_cycle);
-    count(resident.results.reason, resident.results.until_cycle);
+    count(resident.pause.reason(), resident.pause.until_cycle());
+    count(resident.results.reason(), resident.results.until_cycle());
     if (candidate.pipe->open_cycle > counted) {
         const int64_t throttled =
             candidate.pipe->throttled_cycles - resident.throttled_cycles_before;
@@ -195,8 +225,8 @@ Completion Sm::occupy(const Candidate& candidate, const Instruction& instruction
     PipeState& pipe = *candidate.pipe;
     Completion completion;
     if (instruction.pipe == Pipe::kLsu) {
-        const Requester from{block.launch->workload, usage, scramble(block.launch->number),
-                             block.l2_salt, resident.warp->loops.skips};
+        const Requester from{block.launch->workload, usage, block.launch->l1_salt, block.l2_salt,
+                             resident.skips};
         completion = lsu_.submit(resident.scheduler, instruction, request, from, now);
         pipe.open_cycle = lsu_.room_cycle(resident.scheduler);
         // A warp's loads return in order, and so do its stores.
@@ -244,7 +274,7 @@ Wait Sm::pause_after(const ResidentWarp& warp, const Instruction& instruction, b
 }
 
 // Readies the warp's next instruction, or parks or retires the warp. Returns whether it runs on.
-bool Sm::proceed(Candidate& candidate, WarpState state, int64_t now) {
+bool Sm::proceed(Scheduler& scheduler, Candidate& candidate, WarpState state, int64_t now) {
     ResidentWarp& resident = *candidate.warp;
     Executor& executor = resident.block->launch->executor;
     const std::vector<Instruction>& code = executor.kernel.code;
@@ -252,22 +282,26 @@ bool Sm::proceed(Candidate& candidate, WarpState state, int64_t now) {
         state = executor.step(*resident.warp, now);
     if (state != WarpState::kRunning) {
         candidate.ready_cycle = kNever;
-        if (state == WarpState::kExited) retire(resident, now);
+        if (state == WarpState::kExited) retire(scheduler, candidate, now);
         return false;
     }
     const Instruction& next = *(resident.next = &code[resident.warp->pc]);
-    Scheduler& scheduler = schedulers_[resident.scheduler];
-    // With many SMs, a warp's registers have left the host's cache by its next turn.
-    if (next.first_op != next.end_op) resident.warp->prefetch(executor.kernel.ops[next.first_op]);
+    if (next.goes_to_l1 && prefetches_)
+        lsu_.prefetch(executor.likely_line(*resident.warp), resident.block->launch->l1_salt);
     resident.results = resident.scoreboard.wait_for(next);
-    candidate.ready_cycle = std::max(resident.pause.until_cycle, resident.results.until_cycle);
-    candidate.pipe = scheduler.pipes[static_cast<int>(next.pipe)];
-    resident.throttled_cycles_before = candidate.pipe->throttled_cycles -
-                                       std::max<int64_t>(0, candidate.pipe->open_cycle - now - 1);
+    candidate.ready_cycle = std::max(resident.pause.until_cycle(), resident.results.until_cycle());
+    const PipeState& pipe = *(candidate.pipe = scheduler.pipes[static_cast<int>(next.pipe)]);
+    resident.throttled_cycles_before =
+        pipe.throttled_cycles - std::max<int64_t>(0, pipe.open_cycle - now - 1);
+    return true;
+}
+
+void Sm::wake(Scheduler& scheduler, Candidate& candidate, int64_t now) {
+    scheduler.planned = -1;
+    if (!proceed(scheduler, candidate, WarpState::kRunning, now)) return;
     scheduler.next_cycle =
         std::min(scheduler.next_cycle, std::max(candidate.ready_cycle, scheduler.free_cycle));
     next_cycle_ = std::min(next_cycle_, scheduler.next_cycle);
-    return true;
 }
 
 [[gnu::noinline]] void Sm::wake_released(ResidentBlock& block, int64_t now) {
@@ -279,34 +313,29 @@ bool Sm::proceed(Candidate& candidate, WarpState state, int64_t now) {
             resident.pause.extend({now + machine_.barrier_cycles, Stall::kBarrier});
         if (const int64_t* cycle = std::exchange(resident.warp->barrier.visible_cycle, nullptr))
             resident.pause.extend({*cycle, Stall::kLongScoreboard});
-        proceed(candidate_of(resident), WarpState::kRunning, now);
+        Scheduler& scheduler = schedulers_[resident.scheduler];
+        wake(scheduler, *std::ranges::find(scheduler.candidates, &resident, &Candidate::warp), now);
     }
     if (!block.block.finished()) return;
     Workload& workload = block.launch->workload;
     ++workload.finished_blocks;
-    finished_.push_back({block.end_cycle, block.id});
+    finishes_.push({block.end_cycle, block.id});
     block.launch.reset();
     --resident_blocks_;
 }
 
 // The block holds its place until this warp's stores have left the SM.
-[[gnu::noinline]] void Sm::retire(ResidentWarp& resident, int64_t now) {
+[[gnu::noinline]] void Sm::retire(Scheduler& scheduler, Candidate& candidate, int64_t now) {
+    ResidentWarp& resident = *candidate.warp;
     ResidentBlock& block = *resident.block;
     const int64_t end_cycle = std::max(now + 1, resident.stores_done_cycle);
     block.launch->workload.stall_cycles[resident.warp->pc - 1][static_cast<int>(Stall::kDrain)] +=
         end_cycle - now - 1;
     block.end_cycle = std::max(block.end_cycle, end_cycle);
-    Scheduler& scheduler = schedulers_[resident.scheduler];
-    const int position = static_cast<int>(&candidate_of(resident) - scheduler.candidates.data());
+    const int position = static_cast<int>(&candidate - scheduler.candidates.data());
     scheduler.candidates.erase(scheduler.candidates.begin() + position);
     if (scheduler.last >= position) --scheduler.last;
-    resident.warp = nullptr;
-}
-
-Sm::Candidate& Sm::candidate_of(const ResidentWarp& warp) {
-    std::vector<Candidate>& candidates = schedulers_[warp.scheduler].candidates;
-    return *std::find_if(candidates.begin(), candidates.end(),
-                         [&](const Candidate& one) { return one.warp == &warp; });
+    is_taken_[&resident - warps_.data()] = false;
 }
 
 }  // namespace warpsim

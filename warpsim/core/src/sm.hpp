@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <queue>
 
 #include "executor.hpp"
 #include "load_store_unit.hpp"
@@ -14,12 +15,14 @@ struct Launch {
     Launch(Workload& workload, int number, Watchdog& watchdog)
         : workload(workload),
           number(number),
+          l1_salt(scramble(number)),
           executor(workload.kernel, workload.profile, watchdog) {
         executor.settling = workload.settling;
     }
 
     Workload& workload;
     int number;
+    uint64_t l1_salt;
     Executor executor;
 };
 
@@ -29,6 +32,8 @@ struct FinishedBlock {
 
     auto operator<=>(const FinishedBlock&) const = default;
 };
+
+using Finishes = std::priority_queue<FinishedBlock, std::vector<FinishedBlock>, std::greater<>>;
 
 struct Issue {
     int64_t cycle;
@@ -41,16 +46,17 @@ struct Issue {
 
 class Sm {
   public:
-    Sm(const Machine& machine, L2& l2, int index);
+    // Blocks that finish are added to `finishes`, with a cycle that may lie ahead, as their stores
+    // drain.
+    Sm(const Machine& machine, L2& l2, Finishes& finishes, int index);
 
     // Makes a block resident. Its warps issue from `cycle`, which the SM has not yet run past.
     // It shares L2 lines only with blocks of the same `l2_salt`.
     void start_block(int id, std::shared_ptr<Launch> launch, int64_t block_index, int64_t cycle,
                      uint64_t l2_salt);
 
-    // Runs the cycles before `end_cycle`. Blocks that finish are added to `finished`, with a cycle
-    // that may lie ahead, as their stores drain.
-    void run_until(int64_t end_cycle, std::vector<FinishedBlock>& finished);
+    // Runs the cycles before `end_cycle`.
+    void run_until(int64_t end_cycle);
 
     int64_t next_cycle() const { return next_cycle_; }
 
@@ -61,16 +67,17 @@ class Sm {
   private:
     struct ResidentBlock;
 
-    struct ResidentWarp {
-        Warp* warp = nullptr;  // null while the slot is free
+    struct alignas(kHostLineBytes) ResidentWarp {
+        Warp* warp = nullptr;
         const Instruction* next = nullptr;
         ResidentBlock* block = nullptr;
         int scheduler = 0;
+        int skips = 0;                // as in its LoopSkipper
         int64_t idle_from_cycle = 0;  // the cycle after its last issue
         Wait pause, results;          // what the last instruction and the next one wait for
         int64_t throttled_cycles_before = 0;
-        int64_t loads_done_cycle = 0, stores_done_cycle = 0;
         Scoreboard scoreboard;
+        int64_t loads_done_cycle = 0, stores_done_cycle = 0;
     };
 
     struct ResidentBlock {
@@ -97,9 +104,10 @@ class Sm {
     };
 
     struct Scheduler {
+        int64_t next_cycle = kNever, free_cycle = 0;
         std::vector<Candidate> candidates;  // oldest first
         int last = -1;                      // the candidate that issued last
-        int64_t next_cycle = kNever, free_cycle = 0;
+        int planned = -1;  // the one that would issue in `next_cycle`, unless a warp has woken
         std::array<int64_t, kRegisterBanks> bank_free_cycles{};
         std::array<PipeState, kPipes> own_pipes;
         std::array<PipeState*, kPipes> pipes;
@@ -116,19 +124,22 @@ class Sm {
                            int64_t now, Completion& completion);
     Wait pause_after(const ResidentWarp& warp, const Instruction& instruction, bool jumped,
                      int64_t now) const;
-    bool proceed(Candidate& candidate, WarpState state, int64_t now);
+    bool proceed(Scheduler& scheduler, Candidate& candidate, WarpState state, int64_t now);
+    void wake(Scheduler& scheduler, Candidate& candidate, int64_t now);
     void wake_released(ResidentBlock& block, int64_t now);
-    void retire(ResidentWarp& warp, int64_t now);
-    Candidate& candidate_of(const ResidentWarp& warp);
-    ResidentWarp& free_warp_slot();
+    void retire(Scheduler& scheduler, Candidate& candidate, int64_t now);
+    void prefetch_warps(int64_t end_cycle) const;
+    ResidentWarp& take_warp_slot();
 
     const Machine& machine_;
     int index_;
+    bool prefetches_;  // a lone SM stays in the host's cache
     LoadStoreUnit lsu_;
     std::vector<Scheduler> schedulers_;
-    std::vector<ResidentWarp> warps_;
+    std::vector<ResidentWarp> warps_;  // by slot
+    std::vector<uint8_t> is_taken_;
     std::vector<std::unique_ptr<ResidentBlock>> blocks_;
-    std::vector<FinishedBlock> finished_;
+    Finishes& finishes_;
     int resident_blocks_ = 0;
     int64_t next_cycle_ = kNever, last_issue_cycle_ = 0;
 };

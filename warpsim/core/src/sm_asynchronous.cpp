@@ -41,8 +41,8 @@ void Sm::time_asynchronous(const Candidate& candidate, const Instruction& instru
             break;
         case Control::kBulkCopy: {
             const BulkCopy& copy = block.launch->executor.bulk;
-            const Requester from{block.launch->workload, usage, scramble(block.launch->number),
-                                 block.l2_salt, resident.warp->loops.skips};
+            const Requester from{block.launch->workload, usage, block.launch->l1_salt,
+                                 block.l2_salt, resident.skips};
             const int64_t done_cycle = lsu_.copy(copy, from, now) + instruction.latency_cycles;
             mbarriers.make_visible(done_cycle);
             if (copy.access != Access::kLoad)

@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/array.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "bulk_copy.hpp"
@@ -53,10 +54,9 @@ class KernelReader {
 
     void read_constant(nb::handle constant) {
         const auto knowledge = nb::cast<Knowledge>(constant[1]);
-        kernel_.constants.emplace_back().fill(nb::cast<uint32_t>(constant[0]));
-        kernel_.constant_taints.push_back(
-            taint_of(knowledge == Knowledge::kStandIn ? kAllLanes : 0,
-                     knowledge == Knowledge::kUnknown ? kAllLanes : 0));
+        kernel_.constants.push_back({{nb::cast<uint32_t>(constant[0])},
+                                     taint_of(knowledge == Knowledge::kStandIn ? kAllLanes : 0,
+                                              knowledge == Knowledge::kUnknown ? kAllLanes : 0)});
     }
 
     void read_instruction(nb::handle table, int code_size) {
@@ -73,7 +73,7 @@ class KernelReader {
         into.first_op = static_cast<int32_t>(kernel_.ops.size());
         for (const nb::handle op : table.attr("ops")) read_op(op);
         into.end_op = static_cast<int32_t>(kernel_.ops.size());
-        kernel_.drained_scoreboards |= into.drain_mask;
+        kernel_.drains_scoreboards |= into.drain_mask != 0;
 
         const bool masks_lanes =
             into.control == Control::kConverge || into.control == Control::kBreak;
@@ -136,6 +136,7 @@ Kernel read_kernel(nb::handle table) {
     READ(register_slots), READ(holds_shared_values);
     KernelReader reader(into);
     for (const nb::handle constant : table.attr("constants")) reader.read_constant(constant);
+    std::ranges::reverse(into.constants);
     const nb::object code = table.attr("code");
     const int code_size = static_cast<int>(nb::len(code));
     for (const nb::handle instruction : code) reader.read_instruction(instruction, code_size);

@@ -44,8 +44,12 @@ struct Range {
 
 void Snapshot::take(const Warp& warp) {
     active = warp.active;
-    registers = warp.registers;
-    taints = warp.taints;
+    registers.resize(warp.registers.size());
+    taints.resize(registers.size());
+    for (Slot slot = 0; slot < warp.registers.size(); ++slot) {
+        registers[slot] = warp.registers.lanes(slot).copy();
+        taints[slot] = warp.registers[slot].taint;
+    }
 }
 
 void Trip::begin(const Snapshot& before, const Snapshot& now) {
@@ -102,7 +106,7 @@ void Trip::observe(const Kernel& kernel, const Instruction& instruction, const W
         const MicroOp& op = kernel.ops[index];
         Growth growth = growth_of(op);
         if (op.op == Op::kCompare && growth == Growth::kLinear)
-            growth = keep_comparison(kernel, op, warp) ? Growth::kFixed : Growth::kOther;
+            growth = keep_comparison(op, warp) ? Growth::kFixed : Growth::kOther;
         for (const Slot slot : op.results) {
             if (slot == kNoSlot) continue;
             SlotUse& use = slots_[slot];
@@ -112,7 +116,8 @@ void Trip::observe(const Kernel& kernel, const Instruction& instruction, const W
         }
     }
     const auto is_fixed = [&](Slot slot) {
-        return read(slot) == Growth::kFixed || !exact_lanes(warp.active, warp.taints[slot]);
+        return read(slot) == Growth::kFixed ||
+               !exact_lanes(warp.active, warp.registers[slot].taint);
     };
     is_predictable_ &=
         is_fixed(instruction.guard) && std::ranges::all_of(instruction.operands, is_fixed);
@@ -120,20 +125,17 @@ void Trip::observe(const Kernel& kernel, const Instruction& instruction, const W
 
 // The outcome of a comparison that is kept stays the same for all the trips that are skipped. Lanes
 // that hold no exact value are taken to go on as they have.
-bool Trip::keep_comparison(const Kernel& kernel, const MicroOp& op, const Warp& warp) {
+bool Trip::keep_comparison(const MicroOp& op, const Warp& warp) {
     Mask lanes = warp.active;
-    for (const Slot slot : op.sources)
-        lanes = exact_lanes(lanes, slot < 0 ? kernel.constant_taints[~slot] : warp.taints[slot]);
+    for (const Slot slot : op.sources) lanes = exact_lanes(lanes, warp.registers[slot].taint);
     if (op.mode<Type>(0) > Type::kS64 || comparisons_.size() == kMaxComparisons ||
         std::ranges::count(op.sources, op.results[0]))
         return false;
     Comparison& comparison = comparisons_.emplace_back();
     comparison.op = &op;
     comparison.lanes = lanes;
-    for (size_t index = 0; index < comparison.sources.size(); ++index) {
-        const Slot slot = op.sources[index];
-        comparison.sources[index] = slot < 0 ? kernel.constants[~slot] : warp.registers[slot];
-    }
+    for (size_t index = 0; index < comparison.sources.size(); ++index)
+        comparison.sources[index] = warp.registers.lanes(op.sources[index]).copy();
     return true;
 }
 

@@ -46,7 +46,7 @@ class Trip {
 
     Growth read(Slot slot);
     Growth growth_of(const MicroOp& op);
-    bool keep_comparison(const Kernel& kernel, const MicroOp& op, const Warp& warp);
+    bool keep_comparison(const MicroOp& op, const Warp& warp);
 
     std::vector<SlotUse> slots_;
     std::vector<Comparison> comparisons_;  // whose sources vary

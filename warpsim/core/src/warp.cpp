@@ -10,13 +10,12 @@ constexpr int kYieldsBeforeRelease = 256;
 
 }  // namespace
 
-void Warp::reset(const Kernel& kernel, Block& owner, int index_in_block) {
+void Warp::reset(const Kernel& kernel, const Spreads& spreads, Block& owner, int index_in_block) {
     const int threads =
         std::min(kWarpSize, kernel.threads_per_block() - index_in_block * kWarpSize);
     pc = 0;
     active = live = kAllLanes >> (kWarpSize - threads);
-    registers.assign(kernel.register_slots, Lanes{});
-    taints.assign(kernel.register_slots, 0);
+    registers.reset(kernel, spreads);
     stack.clear();
     block = &owner;
     index = hardware_slot = index_in_block;
@@ -52,7 +51,7 @@ WarpState Warp::exit(Mask lanes) {
 
 void Warp::leave(Mask lanes, Slot slot) {
     if (!lanes) return;
-    Lanes& masks = registers[slot];
+    Lanes& masks = registers.edit(slot);
     const Mask members = masks[first_lane(lanes)];
     for_each_lane(members, [&](int lane) {
         if (masks[lane] == members) masks[lane] &= ~lanes;
@@ -100,7 +99,8 @@ Mask Warp::arrived_with(const Path& path) const {
 bool Warp::can_resume(const Path& path) const {
     if (path.waits_at == Control::kNone) return true;
     const bool in_slot = path.waits_at == Control::kConverge;
-    const Mask awaited = in_slot ? registers[path.slot][first_lane(path.lanes)] : path.awaited;
+    const Mask awaited =
+        in_slot ? registers.lanes(path.slot)[first_lane(path.lanes)] : path.awaited;
     return !(awaited & live & ~arrived_with(path));
 }
 

@@ -5,7 +5,7 @@
 
 #include "loops.hpp"
 #include "memory.hpp"
-#include "program.hpp"
+#include "registers.hpp"
 
 namespace warpsim {
 
@@ -14,9 +14,9 @@ class Block;
 // What a warp does after an instruction.
 enum class WarpState : uint8_t { kRunning, kAtBarrier, kExited };
 
-class Warp {
+class alignas(kHostLineBytes) Warp {
   public:
-    void reset(const Kernel& kernel, Block& owner, int index_in_block);
+    void reset(const Kernel& kernel, const Spreads& spreads, Block& owner, int index_in_block);
 
     // Sends some of the active lanes to another instruction. They run once the others wait.
     void split(Mask lanes, int target);
@@ -34,21 +34,15 @@ class Warp {
     void yield();
     bool has_runnable_path() const;
 
-    void prefetch(const MicroOp& op) const {
-        if (op.sources[0] < 0) return;
-        __builtin_prefetch(&registers[op.sources[0]][0]);
-        __builtin_prefetch(&registers[op.sources[0]][kWarpSize / 2]);
-    }
-
+    // What every instruction reads comes first, to share a line of the host's cache.
     int pc = 0;
     Mask active = 0, live = 0;
-    std::vector<Lanes> registers;
-    std::vector<Taint> taints;
-    std::vector<std::array<Word, kWarpSize>> stack;  // by word, from the top down
-
+    int index = 0;  // in its block
     Block* block = nullptr;
-    int index = 0;          // in its block
-    int hardware_slot = 0;  // on the GPU; places its local memory
+    Registers registers;
+
+    std::vector<std::array<Word, kWarpSize>> stack;  // by word, from the top down
+    int hardware_slot = 0;                           // on the GPU; places its local memory
 
     struct {
         int id = 0, threads = 0;

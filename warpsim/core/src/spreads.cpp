@@ -1,0 +1,67 @@
+#include "spreads.hpp"
+
+#include <algorithm>
+
+namespace warpsim {
+namespace {
+
+// One for each warp of a block. A micro-op that gives more works on data, whose spreads will not
+// come again, so its results are left irregular.
+constexpr int kSpreadsPerOp = 32;
+
+constexpr std::array<uint32_t, kWarpSize> kLaneFactor = [] {
+    std::array<uint32_t, kWarpSize> factors{};
+    for (int lane = 0; lane < kWarpSize; ++lane)
+        factors[lane] = static_cast<uint32_t>(scramble(lane + 1)) | 1;
+    return factors;
+}();
+
+}  // namespace
+
+Spreads::Spreads(size_t micro_ops) : allowances_(micro_ops, kSpreadsPerOp) {
+    // With room for all, `find` cannot throw. Pages that are never written cost nothing.
+    offsets_.reserve(index_.size());
+    extremes_.reserve(index_.size());
+    add(Lanes{});
+}
+
+WARPSIM_VECTORIZED Spread Spreads::find(const Lanes& values) {
+    Lanes offsets;
+    uint32_t hash = 0;
+    for (int lane = 0; lane < kWarpSize; ++lane) {
+        offsets[lane] = values[lane] - values[0];
+        hash += (offsets[lane] ^ offsets[lane] >> 15) * kLaneFactor[lane];
+    }
+    const auto is = [&](Spread spread) {
+        uint32_t difference = 0;
+        for (int lane = 0; lane < kWarpSize; ++lane)
+            difference |= offsets[lane] ^ offsets_[spread][lane];
+        return !difference;
+    };
+    if (!hash && is(kUniform)) return kUniform;
+    for (size_t place = hash * kGolden >> (32 - kIndexBits);; place = (place + 1) % index_.size()) {
+        if (index_[place] == kUniform) return index_[place] = static_cast<uint16_t>(add(offsets));
+        if (is(index_[place])) return index_[place];
+    }
+}
+
+[[gnu::noinline]] Spread Spreads::find_combined(Spread scaled, uint32_t factor, Spread added) {
+    Lanes values;
+    for (int lane = 0; lane < kWarpSize; ++lane)
+        values[lane] = offsets_[scaled][lane] * factor + offsets_[added][lane];
+    return find(values);
+}
+
+[[gnu::noinline]] Spread Spreads::add(const Lanes& offsets) {
+    Extremes extremes{0, 0};
+    for (const int32_t offset : offsets)
+        extremes = {std::min(extremes.lowest, offset), std::max(extremes.highest, offset)};
+    offsets_.push_back(offsets);
+    extremes_.push_back(extremes);
+    if (allowance_) --*allowance_;
+    // The micro-op under way may add a few more, and the index must never fill.
+    if (offsets_.size() == index_.size() * 3 / 4) std::ranges::fill(allowances_, 0);
+    return static_cast<Spread>(offsets_.size() - 1);
+}
+
+}  // namespace warpsim
