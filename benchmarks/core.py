@@ -4,6 +4,7 @@ With no JOB files, it runs benchmarks/jobs and examples. Each job has a process 
 """
 
 import contextlib
+import gc
 import resource
 import statistics
 import tempfile
@@ -87,18 +88,21 @@ def _measure(path: Path, repeats: int) -> Row:
     spec = load_job_file(path)
     with tempfile.TemporaryDirectory() as name:
         cache_dir, url = Path(name), sa.make_url(f"sqlite:///{name}/jobs.db")
-        # A worker has already started the compiler's server when a job comes.
-        _build(load_job_file(ROOT / "examples/saxpy.json"), cache_dir / "warm", disassemble=False)
+        # As in a worker, which has run other jobs and whose collector leaves its modules alone.
+        simulation.run(load_job_file(ROOT / "examples/saxpy.json"), cache_dir=cache_dir / "warm")
+        gc.freeze()
         compile_s = _cpu_s(partial(_build, spec, cache_dir, disassemble=False))
         disassemble_s = _cpu_s(partial(_build, spec, cache_dir, disassemble=True))
+        # Only once: a second time, it would find the shapes of its instructions remembered.
+        decode_s = _cpu_s(partial(_decode, spec, cache_dir))
         outcome = simulation.run(spec, cache_dir=cache_dir)
-        decode_s = _cpu_s(partial(_decode, spec, cache_dir), repeats)
+        decode_again_s = _cpu_s(partial(_decode, spec, cache_dir), repeats)
         whole_s = _cpu_s(partial(simulation.run, spec, cache_dir=cache_dir), repeats)
         migrate(url)
         store_s = _cpu_s(partial(_store, open_engine(url), spec, outcome), repeats)
     counters = [launch["counters"] for launch in outcome.result["launches"]]
     return Row(
-        (compile_s, disassemble_s, decode_s, whole_s - decode_s, store_s),
+        (compile_s, disassemble_s, decode_s, whole_s - decode_again_s, store_s),
         sum(one["warp_instructions"] for one in counters if one),
         resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6,
     )
@@ -121,7 +125,7 @@ def _line(name: str, row: Row) -> str:
 
 @click.command(help=__doc__)
 @click.argument("jobs", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--repeats", default=5, type=click.IntRange(1), help="Of the last three stages.")
+@click.option("--repeats", default=5, type=click.IntRange(1), help="Of the last two stages.")
 def main(jobs: tuple[Path, ...], repeats: int) -> None:
     own = [*sorted(ROOT.glob("benchmarks/jobs/*.json")), *sorted(ROOT.glob("examples/*.json"))]
     stages = "".join(f"{stage:>12}" for stage in _STAGES)
