@@ -16,8 +16,18 @@ _LEAST_SHARE = 0.005
 _LEAST_HOT_SHARE = 0.03
 _QUOTE_WIDTH = _WIDTH - _LABEL_WIDTH - 4
 
-# Any other bottleneck is a pipe.
 _BOTTLENECKS = {
+    "fp16": "the FP16 pipe",
+    "fp32": "the FP32 pipe",
+    "fp64": "the FP64 pipe",
+    "int": "the integer pipe",
+    "imad": "the pipe that multiplies integers",
+    "sfu": "the special-function pipe",
+    "tensor": "the tensor cores",
+    "uniform": "the pipe for values that a warp shares",
+    "branch": "the pipe for branches and barriers",
+    "constant": "the constant cache",
+    "atomics": "atomic operations on one line of L2",
     "dram": "DRAM bandwidth",
     "l2": "L2 bandwidth",
     "l2_link": "the bandwidth between an SM and L2",
@@ -69,7 +79,8 @@ def _verdict(result: Json) -> str:
 
 
 def limit_phrase(bottleneck: str) -> str:
-    return _BOTTLENECKS.get(bottleneck, f"the {bottleneck} pipe")
+    """A stored result may be a later release's, with a bottleneck that has no phrase here."""
+    return _BOTTLENECKS.get(bottleneck, bottleneck)
 
 
 def _labelled(label: str, paragraphs: list[str]) -> Iterator[str]:

@@ -8,7 +8,9 @@ import warpsim
 from service.cli import main
 from service.example import SCALE_JOB
 from service.job_file import load_job_file
+from service.report import limit_phrase
 from tests.service.harness import job
+from warpsim.analysis.bottleneck import WAITS
 
 
 @pytest.fixture
@@ -66,6 +68,13 @@ def test_the_report_of_a_timed_launch(simulate):
     labels = ["Resources", "Occupancy", "Time", "Utilization", "Stalls", "Counters", "Hot lines"]
     places = [report.index(f"\n  {label} ") for label in labels]
     assert places == sorted(places)
+
+
+def test_the_verdict_puts_each_bottleneck_in_words(simulate):
+    spec = job({"program": [{"op": "fp32", "count": 4000, "chains": 4}]}, grid=4096)
+    assert simulate(spec).stdout.splitlines()[0].endswith(", limited by the FP32 pipe.")
+    units = warpsim.simulate(spec)["launches"][0]["utilization"]
+    assert [key for key in (*units, *WAITS, "launch_overhead") if limit_phrase(key) == key] == []
 
 
 def test_the_report_leads_with_a_fault_and_quotes_hot_lines(simulate):
