@@ -32,7 +32,7 @@ def _plot_file(_context: click.Context, _option: click.Parameter, path: Path | N
     if path is None:
         return None
     if importlib.util.find_spec("matplotlib") is None:
-        raise click.BadParameter("It needs Matplotlib: pip install 'warpsim[plot]'.")
+        raise click.BadParameter("It needs Matplotlib: pip install matplotlib.")
     if path.suffix.lower() not in _PLOT_FORMATS:
         raise click.BadParameter(f"Its name must end in {', '.join(_PLOT_FORMATS)}.")
     if not path.parent.is_dir():
