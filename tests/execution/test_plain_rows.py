@@ -44,3 +44,11 @@ def test_a_load_is_the_same_either_way(load, needed_words, monkeypatch):
     assert sum(op.op == Op.LOAD for op in copied[0][2].ops) == needed_words
     monkeypatch.setattr(PlainRows, "row", lambda *_: None)
     assert copied == lowered(texts)
+
+
+@pytest.mark.parametrize("name", ["FADD2", "FMUL2.FTZ", "FFMA2"])
+def test_packed_float_arithmetic_writes_both_of_its_registers(name):
+    packed = f"{name} R4, R6.F32x2.HI_LO, R8.F32"
+    code, _ = lowered(["MOV R5, 0x40", packed, "LDS R2, [R5]", "EXIT"])
+    assert not code[0].ops
+    assert Op.UNKNOWN in [op.op for op in code[1].ops]

@@ -14,7 +14,7 @@ from warpsim.kernels.sass.memory import data_words
 from warpsim.kernels.sass.syntax import parse
 from warpsim.kernels.sass.timing import set_cost
 
-_FLOAT = re.compile(r"(F(?:FMA|MUL|ADD)[.\w]*) R(\d+),")
+_FLOAT = re.compile(r"(F(?:FMA|MUL|ADD)(?:\.[.\w]+)?) R(\d+),")
 # Not into R0 or R1: every write to the stack pointer has to be seen.
 _LOAD = re.compile(
     r"(LD[SG](?:\.[.\w]+)?) R([2-9]|\d\d+), ((?:desc\[\w+\])?\[(?:U?R[.\w]+\+)*)(-?0x[0-9a-f]+)\]"
