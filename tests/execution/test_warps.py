@@ -30,6 +30,11 @@ def test_shuffles(kernels):
     assert rows_of(kernels["shuffles"], 14) == expected
 
 
+def test_a_lane_that_is_absent_has_loaded_nothing_of_another_warp(kernels):
+    expected = [X[t ^ 16] for t in LANES] + [0] * 16
+    assert rows_of(kernels["absent_lanes"], 1, block=48) == [expected]
+
+
 def test_votes_matches_and_lane_masks(kernels):
     assert rows_of(kernels["votes"], 13) == [
         [mask(t for t in LANES if X[t] % 2)] * 32,

@@ -84,3 +84,8 @@ __global__ void positions(int* out) {
     out += 4 * (block * blockDim.x * blockDim.y * blockDim.z + thread);
     *(int4*)out = make_int4(thread, block, lane, gridDim.z + bytes);
 }
+
+// The second warp has half of its lanes, and asks the other half.
+__global__ void absent_lanes(int* out, const int* in) {
+    ROW(__shfl_xor_sync(ALL, in[threadIdx.x], 16));
+}

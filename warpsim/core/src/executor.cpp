@@ -87,6 +87,8 @@ bool Executor::run_affine(const MicroOp& op) {
 }
 
 [[gnu::noinline]] void Executor::run_op(const MicroOp& op) {
+    // Some set only the lanes that execute, and a shuffle may read one whose thread is gone.
+    if (warp_->live != kAllLanes) results_ = {};
     switch (op.op) {
         case Op::kUnknown:
             return commit(op, {}, {}, taint_of(0, kAllLanes));
