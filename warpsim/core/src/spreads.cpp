@@ -18,14 +18,10 @@ constexpr std::array<uint32_t, kWarpSize> kLaneFactor = [] {
 
 }  // namespace
 
-Spreads::Spreads(size_t micro_ops) : allowances_(micro_ops, kSpreadsPerOp) {
-    // With room for all, `find` cannot throw. Pages that are never written cost nothing.
-    offsets_.reserve(index_.size());
-    extremes_.reserve(index_.size());
-    add(Lanes{});
-}
+Spreads::Spreads(size_t micro_ops) : allowances_(micro_ops, kSpreadsPerOp) { add(Lanes{}); }
 
-WARPSIM_VECTORIZED Spread Spreads::find(const Lanes& values) {
+// Null if the lanes are all equal. If their spread is new, the free place for it.
+WARPSIM_VECTORIZED uint16_t* Spreads::place_of(const Lanes& values) {
     Lanes offsets;
     uint32_t hash = 0;
     for (int lane = 0; lane < kWarpSize; ++lane) {
@@ -38,11 +34,16 @@ WARPSIM_VECTORIZED Spread Spreads::find(const Lanes& values) {
             difference |= offsets[lane] ^ offsets_[spread][lane];
         return !difference;
     };
-    if (!hash && is(kUniform)) return kUniform;
-    for (size_t place = hash * kGolden >> (32 - kIndexBits);; place = (place + 1) % index_.size()) {
-        if (index_[place] == kUniform) return index_[place] = static_cast<uint16_t>(add(offsets));
-        if (is(index_[place])) return index_[place];
-    }
+    if (!hash && is(kUniform)) return nullptr;
+    for (size_t place = hash * kGolden >> (32 - kIndexBits);; place = (place + 1) % index_.size())
+        if (index_[place] == kUniform || is(index_[place])) return &index_[place];
+}
+
+Spread Spreads::find(const Lanes& values) {
+    uint16_t* place = place_of(values);
+    if (!place) return kUniform;
+    if (*place == kUniform) *place = static_cast<uint16_t>(add(values));
+    return *place;
 }
 
 [[gnu::noinline]] Spread Spreads::find_combined(Spread scaled, uint32_t factor, Spread added) {
@@ -52,7 +53,8 @@ WARPSIM_VECTORIZED Spread Spreads::find(const Lanes& values) {
     return find(values);
 }
 
-[[gnu::noinline]] Spread Spreads::add(const Lanes& offsets) {
+[[gnu::noinline]] Spread Spreads::add(const Lanes& values) {
+    const Lanes offsets = LaneView{&values, -values[0]}.copy();
     Extremes extremes{0, 0};
     for (const int32_t offset : offsets)
         extremes = {std::min(extremes.lowest, offset), std::max(extremes.highest, offset)};

@@ -31,6 +31,7 @@ class Spreads {
         return known.result;
     }
 
+    // The view holds until a spread is added.
     LaneView lanes(Affine value) const { return {&offsets_[value.spread], value.base}; }
 
     struct Extremes {
@@ -49,7 +50,8 @@ class Spreads {
     };
 
     Spread find_combined(Spread scaled, uint32_t factor, Spread added);
-    Spread add(const Lanes& offsets);
+    uint16_t* place_of(const Lanes& values);
+    Spread add(const Lanes& values);
 
     std::vector<int> allowances_;  // by micro-op
     int* allowance_ = nullptr;
