@@ -13,7 +13,7 @@ from warpsim.errors import CancelledError, LimitExceededError, SpecError, memory
 from warpsim.spec import DeclaredKernel, Job, Launch, Result, dump_result, load_job
 
 # Changes whenever the same spec may give another result.
-MODEL_VERSION = "1"
+MODEL_VERSION = "2"
 
 
 @dataclass(frozen=True)

@@ -113,3 +113,13 @@ def test_the_row_offsets_give_each_sparse_element_once():
     # 32 lanes take 32 elements with three loads, and the offsets add at most two loads to that.
     elements = 2**18 * 32
     assert 3 <= launch("spmv_csr")["counters"]["global_load_requests"] / (elements / 32) <= 4.5
+
+
+def test_blocks_narrower_than_a_line_still_bring_a_large_grid_from_dram():
+    sweep = load_job_file(FOLDER / "sweeps/stencil_blocks.json")
+    (entry,) = sweep["job"]["launches"]
+    entry["kernel"]["defines"] = {"ROWS_PER_THREAD": 4}
+    entry |= {"grid": [512, 128], "block": [8, 8]}
+    (answer,) = warpsim.simulate({"device": "a100-pcie-40gb", "launches": [entry]})["launches"]
+    for counter in ("dram_read_bytes", "dram_write_bytes"):
+        assert answer["counters"][counter] == pytest.approx(4 * 4096**2, rel=0.1)

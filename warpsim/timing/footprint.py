@@ -38,7 +38,8 @@ class _Tally:
 
     sectors: float = 0
     not_in_l2: float = 0  # of those sectors
-    own_lines: float = 0  # lines, each divided among the blocks that touch it
+    own_sectors: float = 0  # each divided among the blocks that touch it
+    own_lines: float = 0  # likewise
     is_written: bool = False
 
 
@@ -64,8 +65,10 @@ def buffer_uses(
             # on how much of all buffers goes by during one pass over it.
             kept = min(1, l2_bytes / (streamed_bytes * size_bytes / fetched_bytes))
             fetched_bytes -= kept * (fetched_bytes - size_bytes)
+        # A line counts only for the blocks at its ends, and a sample of narrow ones may have none.
+        own_sectors = max(tally.own_sectors, tally.own_lines * _SECTORS_PER_LINE)
         uses[region] = BufferUse(
-            footprint_bytes=min(size_bytes, tally.own_lines * _SECTORS_PER_LINE * to_grid_bytes),
+            footprint_bytes=min(size_bytes, own_sectors * to_grid_bytes),
             fetch_share=fetched_bytes / (tally.sectors * to_grid_bytes),
             is_written=tally.is_written,
         )
@@ -96,7 +99,7 @@ def _tally_block(
     sectors, is_written, scales = sectors_of(block)
     firsts = _firsts(sectors // _SECTORS_PER_LINE)
     lines = sectors[firsts] // _SECTORS_PER_LINE
-    own_lines, not_in_l2 = scales[firsts], scales.copy()
+    own_lines, own_sectors, not_in_l2 = scales[firsts], scales.copy(), scales.copy()
     distance = 1
     for side in workload.launch.grid:
         if not (steps := _neighbour_steps(block // distance % side, side)):
@@ -106,6 +109,7 @@ def _tally_block(
         survives = distance * not_in_l2.sum() * SECTOR_BYTES <= l2_bytes
         together = (workload.occupancy.max_resident_blocks or 1) / distance
         not_in_l2 *= _own_shares(sectors, others, side if survives else min(side, max(1, together)))
+        own_sectors *= _own_shares(sectors, others, side)
         own_lines *= _own_shares(lines, [other // _SECTORS_PER_LINE for other in others], side)
         distance *= side
     regions, line_regions = _regions_of(sectors), _regions_of(lines * _SECTORS_PER_LINE)
@@ -113,6 +117,7 @@ def _tally_block(
         tally, inside = tallies[region], regions == region
         tally.sectors += float(scales[inside].sum())
         tally.not_in_l2 += float(not_in_l2[inside].sum())
+        tally.own_sectors += float(own_sectors[inside].sum())
         tally.own_lines += float(own_lines[line_regions == region].sum())
         tally.is_written |= bool(is_written[inside].any())
 
