@@ -64,7 +64,8 @@ def _verdict(result: Json) -> str:
     launches, device = result["launches"], result["device"]["name"]
     if not result["valid"]:
         refused = sum(not launch["valid"] for launch in launches)
-        count = f": {refused} of {len(launches)} launches are refused" if len(launches) > 1 else ""
+        verb = "is" if refused == 1 else "are"
+        count = f": {refused} of {len(launches)} launches {verb} refused" if launches[1:] else ""
         return f"Does not launch on {device}{count}."
     for index, launch in enumerate(launches):
         for note in launch["findings"]:
