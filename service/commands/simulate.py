@@ -53,6 +53,11 @@ def simulate(
     if tolerance_percent is not None and not (baseline_file and math.isfinite(tolerance_percent)):
         raise click.UsageError("--tolerance takes a finite number, and needs --baseline.")
     spec = load_job_file(job_file)
+    if "job" in spec and "launches" not in spec:
+        raise click.ClickException(
+            f'{job_file} holds a sweep, as it has a "job" field, and this command runs one job. '
+            "Send a sweep to a server with `warpsim-client submit`."
+        )
     baseline = regression.load_baseline(baseline_file) if baseline_file else None
     try:
         outcome = simulation.run(
