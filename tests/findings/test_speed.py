@@ -136,6 +136,11 @@ def test_declared_programs_have_findings_with_no_line(step, expected):
     ]
 
 
+def test_one_resident_warp_is_named_in_the_singular():
+    launch = answer(op("fp32", 10_000), device="tesla-c2050", grid=14, block=32)
+    assert "has 1 warp resident" in only(launch, "too_few_warps")["message"]
+
+
 def test_a_dependent_chain_in_two_warps_leaves_the_pipeline_empty():
     launch = answer(op("fp32", 10_000), device="tesla-c2050", grid=14, block=64)
     assert "2 warps resident" in only(launch, "too_few_warps")["message"]
