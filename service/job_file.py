@@ -28,6 +28,11 @@ def load_job_file(path: Path) -> dict[str, Any]:
     return spec
 
 
+def is_sweep(spec: dict[str, Any]) -> bool:
+    """By the fields that only a sweep has. It may still be an invalid one."""
+    return "job" in spec or "variants" in spec
+
+
 def read_object(path: Path) -> dict[str, Any]:
     try:
         spec = strict_json.parse(path.read_bytes())

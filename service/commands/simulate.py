@@ -9,7 +9,7 @@ import click
 
 from service import regression, report
 from service.commands.local import cache_dir, time_limit_option
-from service.job_file import load_job_file
+from service.job_file import is_sweep, load_job_file
 from warpsim import simulation
 from warpsim.errors import WarpsimError
 
@@ -53,9 +53,9 @@ def simulate(
     if tolerance_percent is not None and not (baseline_file and math.isfinite(tolerance_percent)):
         raise click.UsageError("--tolerance takes a finite number, and needs --baseline.")
     spec = load_job_file(job_file)
-    if "job" in spec and "launches" not in spec:
+    if is_sweep(spec) and "launches" not in spec:
         raise click.ClickException(
-            f'{job_file} holds a sweep, as it has a "job" field, and this command runs one job. '
+            f"{job_file} holds a sweep, and this command runs one job. "
             "Send a sweep to a server with `warpsim-client submit`."
         )
     baseline = regression.load_baseline(baseline_file) if baseline_file else None

@@ -15,7 +15,7 @@ from service.api.sweeps import head_of, submit_sweep
 from service.contents import content_slots
 from service.dashboard import forms, job_form, listing
 from service.dashboard.forms import Form
-from service.job_file import load_job_file
+from service.job_file import is_sweep, load_job_file
 from service.store.documents import Json
 from warpsim.errors import LimitExceededError, SpecError
 
@@ -69,7 +69,7 @@ def _form_of(stored: Json) -> Form:
 def _submit(spec: Json) -> str:
     """Gives the address of its page."""
     body = with_blobs(spec)
-    if "job" in spec or "variants" in spec:
+    if is_sweep(spec):
         return url_for("pages.sweep.show", sweep_id=submit_sweep(body, None))
     return url_for("pages.job.show", job_id=submit_job(body, None))
 

@@ -102,6 +102,7 @@ def test_the_trace_is_written(simulate, tmp_path):
         (b"[]", "JSON object"),
         (job(gird=1), "launches.0.gird"),
         ({"job": job(), "parameters": {"n": [1, 2]}}, "holds a sweep"),
+        ({"variants": [{"job": job()}]}, "holds a sweep"),
         (job({"source": {"file": "absent.cu"}}), "launches.0.kernel.source: Cannot read"),
         (job({"source": {"file": 3}}), '{"file": "path"}'),
         (job({"source": "oops"}), "compile_error"),
