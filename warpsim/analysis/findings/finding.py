@@ -38,8 +38,9 @@ def ranked(staked: Iterable[tuple[float, Note]]) -> tuple[Note, ...]:
     return tuple(notes)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+def counted(number: float, noun: str) -> str:
+    shown = figure(number)
+    return f"1 {noun}" if shown == "1" else f"{shown} {noun}s"
 
 
 def figure(value: float) -> str:

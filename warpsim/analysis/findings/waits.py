@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from warpsim.analysis.bottleneck import WAITS
-from warpsim.analysis.findings.finding import Cost, Finding, figure
+from warpsim.analysis.findings.finding import Cost, Finding, counted
 from warpsim.devices import Device
 from warpsim.notes import Note
 from warpsim.spec import LaunchResult
@@ -34,11 +34,10 @@ def wait_findings(answer: LaunchResult, device: Device, busiest: float) -> Itera
     elif answer.bottleneck in _AWAITED:
         assert answer.warps
         share, line = _waiting(answer, answer.bottleneck)
-        resident = figure(answer.warps.resident)
-        warps = "warp" if resident == "1" else "warps"
+        resident = counted(answer.warps.resident, "warp")
         message = (
             f"Too little is in flight to hide latency. On average an SM has "
-            f"{resident} {warps} resident, {answer.warps.eligible:.2f} eligible "
+            f"{resident} resident, {answer.warps.eligible:.2f} eligible "
             f"and {answer.warps.issuing:.2f} issuing. They spend {share:.0%} of their time waiting "
             f"for {_AWAITED[answer.bottleneck]}, and no unit is more than {busiest:.0%} busy. "
             f"{_remedy(answer, device)}"
