@@ -114,7 +114,8 @@ class BankLoader:
 
     def for_launch(self, shape: LaunchShape, sm_count: int) -> list[ConstantBank]:
         self._put_launch(shape, sm_count)
-        self._put_cluster(shape)
+        if self._offsets.cluster:
+            self._put_cluster(shape)
         return [
             ConstantBank(bytes(self._contents.get(n, b"")), bytes(self._knowledge.get(n, b"")))
             for n in range(max(self._contents) + 1)
@@ -159,7 +160,7 @@ class BankLoader:
             struct.pack("<3I", *(n // side for n, side in zip(grid, shape, strict=True))),
             struct.pack("<I", math.prod(shape)),
         )
-        for offset, data in zip(self._offsets.cluster, fields, strict=False):
+        for offset, data in zip(self._offsets.cluster, fields, strict=True):
             self._put(0, offset, data)
 
     def _put_windows(self) -> None:

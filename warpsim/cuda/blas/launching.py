@@ -41,11 +41,17 @@ class Handle:
 
     def workspace(self, c: Caller) -> int:
         """Its address. It takes none of the GPU's memory, as cuBLAS can add splits up in place."""
-        if (stream := c.context.stream(c, self.stream)) not in c.context.workspaces:
-            c.context.workspaces[stream] = c.context.memory.allocate(
-                "device", WORKSPACE_BYTES, name="cuBLAS's workspace", is_reservation=True
-            ).address
-        return c.context.workspaces[stream]
+        stream, known = c.context.stream(c, self.stream), c.context.workspaces
+        if stream not in known:
+            # Calls are executed one after the other, but for those on the branches of a graph.
+            gone = next((one for one in known if one.is_destroyed), None)
+            if gone and not stream.capture:
+                known[stream] = known.pop(gone)
+            else:
+                known[stream] = c.context.memory.allocate(
+                    "device", WORKSPACE_BYTES, name="cuBLAS's workspace", is_reservation=True
+                ).address
+        return known[stream]
 
 
 @cache

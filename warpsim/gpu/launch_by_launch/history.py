@@ -37,9 +37,12 @@ class History(Generic[Time]):
     _twin_count: int = 0
     # By shape: how many in a row had new scalars, and did the same work all the same.
     _alike: Counter[Hashable] = field(default_factory=Counter)
+    _last_added: object = None
 
     def add(self, launch: KernelLaunch, grid: GridProfile, time: Time) -> None:
-        shape = _shape_of(launch)
+        if (added := (launch, grid, time)) == self._last_added:
+            return
+        self._last_added, shape = added, _shape_of(launch)
         if not self._twin_of(launch):
             self._sizes += 1
             if shape in self._latest:
@@ -61,12 +64,11 @@ class History(Generic[Time]):
 
     def nearest(self, launch: KernelLaunch) -> tuple[GridProfile, Time] | None:
         """None if none is near enough to estimate it from."""
-        entry = launch.entry
+        block, blocks = launch.entry.block, launch.entry.block_count
 
         def distance(known: tuple[GridProfile, Time]) -> float:
             other = known[0].launch.entry
-            ratio = other.block_count / entry.block_count
-            return abs(math.log(ratio)) if other.block == entry.block else math.inf
+            return abs(math.log(other.block_count / blocks)) if other.block == block else math.inf
 
         found = self._twin_of(launch) or self._latest.get(_shape_of(launch))
         found = found or min(self._latest.values(), key=distance, default=None)

@@ -7,8 +7,10 @@ working set near L2's size hits in part, as it does with every block.
 
 import math
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from warpsim.core import _native
 from warpsim.core._native import LINE_BYTES, LOCAL_REGION, REGION_BITS, Touch
@@ -34,11 +36,25 @@ class Residency(NamedTuple):
     written_back: float
 
 
+class _Accesses(NamedTuple):
+    """What a launch passes through the cache. Spans are given by their place among the grid's."""
+
+    regions: list[int]  # the launch's own, by span
+    swept: list[int]
+    sweeps: list[_native.Sweep]
+    uses: NDArray[np.uint64]  # the census's, of the other spans
+    # For each of those: the first uses of its lines, and how many sectors they touch.
+    firsts: dict[int, tuple[NDArray[np.intp], int]]
+    lines_per_listed_line: float
+    first_sectors: float
+
+
 class SampledL2:
     def __init__(self, machine: Machine, *, is_flushed: bool) -> None:
         self._machine, self._set_step = machine, set_step(machine)
         self._tags = _native.Cache(machine.l2_bytes)
         self._streamed_lines = 0
+        self._latest: WeakKeyDictionary[GridProfile, _Accesses] = WeakKeyDictionary()
         if is_flushed:
             self._tags.flush()
 
@@ -51,31 +67,47 @@ class SampledL2:
 
     def launch(self, launch: KernelLaunch, grid: GridProfile) -> Residency:
         """`grid` is the profile of that launch or of one like it."""
+        regions = [_own_region(launch, grid, span) for span in grid.footprints.spans]
+        accesses = self._latest.get(grid)
+        if not (accesses and accesses.regions == regions and launch.compiled):
+            accesses = self._latest[grid] = self._accesses(launch, grid, regions)
+        traffic = self._tags.sweep(accesses.sweeps, self._set_step)
+        missing = dict(zip(accesses.swept, traffic.missed_shares, strict=True))
+        written_back = traffic.written_back_sectors
+        if accesses.firsts:
+            missed, sectors = self._tags.use(accesses.uses)
+            for n, (firsts, touched) in accesses.firsts.items():
+                missing[n] = np.take(missed, firsts).sum() / touched
+            written_back += sectors * accesses.lines_per_listed_line
+        return Residency(
+            tuple(_rounded(missing[n]) for n in range(len(regions))),
+            _rounded(written_back / max(accesses.first_sectors, 1)),
+        )
+
+    def _accesses(self, launch: KernelLaunch, grid: GridProfile, own: list[int]) -> _Accesses:
         spans, uses = grid.footprints.spans, grid.footprints.lines
         totals = np.tensordot(grid.kinds.blocks, grid.footprints.touches, 1)
         regions = uses[:, 0] // (2**REGION_BITS // LINE_BYTES)
         listed = [
             n
             for n, span in enumerate(spans)
-            if _own_region(launch, grid, span) == span.region
-            and np.count_nonzero(regions == span.region) >= _FEWEST_LISTED
+            if own[n] == span.region and np.count_nonzero(regions == span.region) >= _FEWEST_LISTED
         ]
         swept = [n for n in range(len(spans)) if n not in listed]
         sweeps = [self._sweep(launch, grid, spans[n], totals[n]) for n in swept]
-        traffic = self._tags.sweep(sweeps, self._set_step)
-        missing, written_back = np.zeros(len(spans)), traffic.written_back_sectors
-        missing[swept] = traffic.missed_shares
-        if listed:
-            is_used = np.isin(regions, [spans[n].region for n in listed])
+        if not (is_used := np.isin(regions, [spans[n].region for n in listed])).all():
             uses, regions = uses[is_used], regions[is_used]
-            missed, sectors = self._tags.use(uses)
-            firsts = np.unique(uses[:, 0], return_index=True)[1]
-            for n in listed:
-                own = firsts[regions[firsts] == spans[n].region]
-                missing[n] = np.take(missed, own).sum() / np.bitwise_count(uses[own, 1]).sum()
-            written_back += sectors * totals[listed, Touch.FIRST_LINES].sum() / len(firsts)
-        share = written_back / max(totals[:, Touch.FIRST].sum(), 1)
-        return Residency(tuple(map(_rounded, missing)), _rounded(share))
+        every = np.unique(uses[:, 0], return_index=True)[1]
+        by_span = {n: every[regions[every] == spans[n].region] for n in listed}
+        return _Accesses(
+            own,
+            swept,
+            sweeps,
+            uses,
+            {n: (at, int(np.bitwise_count(uses[at, 1]).sum())) for n, at in by_span.items()},
+            totals[listed, Touch.FIRST_LINES].sum() / max(len(every), 1),
+            totals[:, Touch.FIRST].sum(),
+        )
 
     def _sweep(
         self, launch: KernelLaunch, grid: GridProfile, span: Span, totals: Array

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,19 @@ from warpsim.gpu.activity import Array
 from warpsim.gpu.sampling.l2 import Residency
 from warpsim.gpu.sampling.profile import GridProfile
 
-Shares = Mapping[int, tuple[float, ...]]  # by region, as the core's DramShares
+
+class DramShares(NamedTuple):
+    """The core's, which says what each means, in a form that can be compared."""
+
+    read: float
+    write: float
+    evicted: float = 0
+    in_flight: float = 0
+    apart: float = 0
+    line_sectors: float = 1
+
+
+Shares = Mapping[int, DramShares]  # by region
 
 
 @dataclass(frozen=True)
@@ -87,10 +100,19 @@ class SampledLaunch:
         reads = np.where(read > 1, fetched / read, blocks @ missed / np.maximum(stored, 1))
         apart = np.clip(touches[:, Touch.APART] / np.maximum(touches[:, Touch.ALL], 1e-30), 0, 1)
         filled = touches[:, Touch.FIRST_WRITTEN] / np.maximum(touches[:, Touch.FIRST_LINES], 1)
-        columns = np.minimum(1, reads), writes, np.full(len(reads), evicted), waits, apart
-        rows = map(tuple, np.transpose((*columns, np.maximum(1, filled))).tolist())
-        shares = dict(zip((span.region for span in footprints.spans), rows, strict=True))
-        return shares | {LOCAL_REGION: (float(self.spills_past_l2),) * 2 + (0.0, 0.0, 0.0, 1.0)}
+        shares = {
+            span.region: DramShares(
+                read=min(1, reads[n]),
+                write=writes[n],
+                evicted=evicted,
+                in_flight=waits[n],
+                apart=apart[n],
+                line_sectors=max(1, filled[n]),
+            )
+            for n, span in enumerate(footprints.spans)
+        }
+        spilled = float(self.spills_past_l2)
+        return shares | {LOCAL_REGION: DramShares(read=spilled, write=spilled)}
 
     @cached_property
     def spills_past_l2(self) -> bool:
@@ -106,5 +128,7 @@ class SampledLaunch:
 
     def kernel_run(self, shares: Shares) -> _native.KernelRun:
         run = _native.KernelRun(self.grid.kernel, self.grid.memory)
-        run.dram_shares = [(region, _native.DramShares(*own)) for region, own in shares.items()]
+        run.dram_shares = [
+            (region, _native.DramShares(**own._asdict())) for region, own in shares.items()
+        ]
         return run

@@ -36,6 +36,11 @@ bool has_effect(const Kernel& kernel, const Instruction& instruction) {
     });
 }
 
+bool must_run(const Kernel& kernel, const Instruction& instruction, LoopSampling sampling) {
+    return has_effect(kernel, instruction) ||
+           (sampling.keeps_global_accesses && instruction.goes_to_l1);
+}
+
 }  // namespace
 
 // Two periods and an iteration of one loop. The first iteration after each period is observed.
@@ -49,24 +54,20 @@ struct LoopSampler::Study {
         if (warp.tainted_loop_tests != tainted_loop_tests || warp.known_stores != known_stores ||
             !(is_level || warp.tainted_branches != tainted_branches))
             return false;
-        return !executes([&](int pc) {
-            return has_effect(kernel, kernel.code[pc]) ||
-                   (sampling.keeps_global_accesses && kernel.code[pc].goes_to_l1);
-        });
+        return !executes([&](int pc) { return must_run(kernel, kernel.code[pc], sampling); });
     }
 
     // An exit that was not seen may depend on data, and warps that skip alone miss their barriers.
     bool ends_by_count(const Kernel& kernel, int header, int last, LoopSampling sampling) const {
-        const auto must_run = [&](int pc) {
+        const auto forbids = [&](int pc) {
             const Instruction& one = kernel.code[pc];
-            return has_effect(kernel, one) || one.control == Control::kBarrier ||
-                   (sampling.keeps_global_accesses && one.goes_to_l1);
+            return must_run(kernel, one, sampling) || one.control == Control::kBarrier;
         };
         for (int pc = header; pc <= last; ++pc)
-            if (must_run(pc) || (kernel.code[pc].loop_exit != LoopExit::kNone &&
-                                 !iterations[1].has_passed(kernel.code[pc])))
+            if (forbids(pc) || (kernel.code[pc].loop_exit != LoopExit::kNone &&
+                                !iterations[1].has_passed(kernel.code[pc])))
                 return false;
-        return !executes(must_run);
+        return !executes(forbids);
     }
 
     // What the loop writes only at times is irregular too, however still it has been so far.
