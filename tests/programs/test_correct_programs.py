@@ -30,12 +30,18 @@ def test_memory_and_errors(shell):
     assert "Refused: " in run.errors
 
 
-def test_streams_graphs_clocks_and_ranges(shell):
+def test_streams_clocks_and_ranges(shell):
     run = passes(shell, "streams", options=["--trace=trace.json"])
     assert set(run.cases) == all_cases("streams")
     events = json.loads((shell.folder / "trace.json").read_text())["traceEvents"]
     ranges = {one["name"] for one in events if one.get("cat") == "nvtx"}
     assert ranges >= set(run.report["program"]["ranges"]) != set()
+
+
+def test_graphs(shell):
+    run = passes(shell, "graphs")
+    assert set(run.cases) == all_cases("graphs")
+    assert "conditional_node" in {one["code"] for one in run.report["program"]["assumptions"]}
 
 
 def test_the_driver(shell):

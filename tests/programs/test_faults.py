@@ -20,6 +20,7 @@ def run(shell):
         ("overrun", "out_of_bounds", ["fill", "allocated"], "byte 400 of parameter 1"),
         ("null_pointer", "out_of_bounds", ["fill"], "by way of a null pointer"),
         ("use_after_free", "out_of_bounds", ["fill", "freed"], "after it was freed"),
+        ("use_after_a_graph", "out_of_bounds", ["fill", "freed by a node"], "after it was freed"),
         ("failed_assert", "trap", ["asserts"], "Assertion `values[threadIdx.x] == 1` failed"),
         ("race", "shared_race", ["race writes", "race reads"], "__syncthreads()"),
         ("uninitialized", "uninitialized_shared", ["unwritten"], "byte 132 of shared memory"),

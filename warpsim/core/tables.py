@@ -80,7 +80,7 @@ class Instruction:
     # For reports. The core does not read these.
     name: str = ""
     line: int | None = None
-    uses_heap: bool = False  # it may call malloc or free
+    callee_writes: bool = False  # it may call a function of the driver that writes global memory
 
     def access_to(self, space: Space) -> Access | None:
         """What it may do in that space."""

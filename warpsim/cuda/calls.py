@@ -2,7 +2,7 @@
 
 A handler takes the `Caller`, and then as many of the call's arguments as it needs. One that it
 annotates as `Ref` points into the program's memory. A dim3 comes as `Sides`, another struct as cffi
-has it, and all else as a number. One that takes `**given` gets them all by name.
+has it, and all else as a number. One that takes `**given` gets the rest by name.
 It raises `CudaError` for anything but success.
 """
 
@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from warpsim.cuda._headers import ffi
 from warpsim.cuda.errors import require
+from warpsim.cuda.operations import Sides
 from warpsim.cuda.process import Process
 
 if TYPE_CHECKING:
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 Handler = TypeVar("Handler", bound=Callable[..., None])
 Struct = Any  # as cffi gives it
-Sides = tuple[int, int, int]
 _SIDES = struct.Struct("3I")
 _PER_THREAD = re.compile(r"_pt(sz|ds)$")
 _VERSION = re.compile(r"_v\d$")
@@ -68,6 +68,13 @@ class Ref:
         """From a pointer in a struct."""
         return cls(process, number_of(pointer), ffi.typeof(pointer).item)
 
+    @property
+    def size_bytes(self) -> int:
+        return int(ffi.sizeof(self.type))
+
+    def can_hold(self, value: Struct) -> bool:
+        return value is not None and ffi.typeof(value) is self.type
+
     def get(self) -> Any:
         return self.array(1)[0]
 
@@ -98,9 +105,9 @@ def number_of(pointer: Any) -> int:
     return int(ffi.cast("uintptr_t", pointer))
 
 
-def as_pointer(address: int) -> Any:
+def as_pointer(address: int, type_name: str = "void *") -> Any:
     """For a field of a struct."""
-    return ffi.cast("void *", address)
+    return ffi.cast(type_name, address)
 
 
 @cache
@@ -183,10 +190,11 @@ class Call:
         hints = list(self.handler.__annotations__.items()) if self.handler else []
         wanted = [hint for name, hint in hints if name != "return"][1:]
         fields = [one for name, one in ffi.typeof(f"struct {symbol}_call").fields if name != "none"]
-        self.names: list[str] = []  # of its arguments, if the handler takes them so
+        self.names: list[str] = []  # of its last arguments, if the handler takes those so
         if self.handler and inspect.getfullargspec(self.handler).varkw:
-            self.names = [name for name, _ in ffi.typeof(f"struct {symbol}_call").fields]
-            wanted *= len(fields)
+            every = [name for name, _ in ffi.typeof(f"struct {symbol}_call").fields]
+            self.names = every[len(wanted) - 1 :]
+            wanted += [int] * len(fields)
         self._fields: list[tuple[Callable[[bytes, int], Any], int, Any]] = [
             (
                 _SIDES.unpack_from if hint is Sides else _decoder(one.type),
@@ -203,5 +211,6 @@ class Call:
             for decode, at, item in self._fields
         ]
         if self.names:
-            return self.handler(caller, **dict(zip(self.names, arguments, strict=True)))
+            first, rest = arguments[: -len(self.names)], arguments[-len(self.names) :]
+            return self.handler(caller, *first, **dict(zip(self.names, rest, strict=True)))
         self.handler(caller, *arguments)

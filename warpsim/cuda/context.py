@@ -67,7 +67,7 @@ class Context:
         self.modules: list[ProgramModule] = []
         self.library: dict[object, Kernel] = {}  # those that stand for cuBLAS's
         self.workspaces: dict[Stream, int] = {}  # the addresses of theirs
-        self.assumed: dict[str, None] = {}  # the codes that a framework's hook has reported
+        self.assumed: dict[str, None] = {}  # codes, also from a framework's hook
         self.configurations: dict[object, Configuration] = {}
         self.warnings: dict[str, None] = {}
         self.unsupported_calls: dict[str, None] = {}

@@ -13,9 +13,9 @@ from warpsim.cuda.errors import CannotRunError, CudaError
 from warpsim.cuda.ledger import Ledger
 from warpsim.cuda.memory import Memory, Window
 from warpsim.cuda.moves import Mover
-from warpsim.cuda.operations import Free, HostCall, KernelCall, Move, Operation, Side
+from warpsim.cuda.operations import Allocate, Free, HostCall, KernelCall, Move, Operation, Side
 from warpsim.cuda.recording import Recorder
-from warpsim.gpu import Check, Gpu
+from warpsim.gpu import Check, Gpu, Pointer
 from warpsim.gpu.budget import BudgetSpentError, within
 from warpsim.gpu.commands import KernelLaunch, Transfer
 from warpsim.gpu.launch_by_launch.streams import Work
@@ -56,6 +56,7 @@ class Textures:
 
     specs: dict[int, JobTexture] = field(default_factory=dict)
     tables: tuple[Texture, ...] = ()
+    descriptions: dict[int, tuple[object, ...]] = field(default_factory=dict)  # as they were given
 
 
 class Executor:
@@ -110,6 +111,13 @@ class Executor:
                 assert one.work
                 self._ledger.add(one.work, one.operation, one.range_name)
 
+    def word_at(self, pointer: Pointer) -> int | None:
+        """After all that has been executed. None if it was not computed."""
+        version = self._gpu.store.computed([pointer.allocation])[pointer.allocation]
+        if version.guess or not version.contents:
+            return None
+        return int.from_bytes(bytes_of(version.contents, pointer.offset_bytes, 4), "little")
+
     def _execute(self, queued: Queued) -> None:
         operation, work = queued.operation, queued.work
         self._check()
@@ -119,6 +127,8 @@ class Executor:
         self._read_windows.clear()
         if isinstance(operation, Free):
             self._memory.free(operation.block)
+        elif isinstance(operation, Allocate):
+            self._memory.revive(operation.block)
         elif isinstance(operation, HostCall):
             has_status = operation.stream is not None
             message = operation.function, operation.stream or 0, operation.data, has_status

@@ -39,6 +39,7 @@ class Block:
     process: Process | None = None  # None for a module's variable
     flags: int = 0
     is_reservation: bool = False  # of addresses: it takes none of the GPU's memory
+    is_of_graph: bool = False  # it is a reservation except from its node's launch until it is freed
     sites: list[Frames] = field(default_factory=list)  # where it was allocated, and then freed
 
     @property
@@ -51,7 +52,7 @@ class Block:
 
     def history(self) -> str:
         places = [f" at {line}" if (line := source_line(one)) else "" for one in self.sites]
-        freed = f", and freed{places[1]}" if places[1:] else ""
+        freed = f", and freed{places[1]}" if places[1:] and self.part.is_freed else ""
         return f"It is {self.kind} memory, allocated{places[0]}{freed}."
 
 
@@ -108,6 +109,7 @@ class Memory:
     def __init__(self, gpu: Gpu, total_bytes: int) -> None:
         self._gpu, self.total_bytes = gpu, total_bytes
         self.used_bytes = self.peak_bytes = self._managed_bytes = 0
+        self.graph_bytes = self.peak_graph_bytes = 0
         self.generation = 0  # changes with each allocation and each release
         self.file = os.memfd_create("warpsim")
         os.ftruncate(self.file, _WINDOWS * _WINDOW_BYTES)
@@ -183,14 +185,33 @@ class Memory:
             self.windows[region] = Window(self._gpu, self.file, regions.index(region))
         return self.windows[region]
 
+    def commit(self, block: Block) -> None:
+        """A graph's block takes its bytes at once, though queued work may use it from `revive`."""
+        self._take(block.size_bytes)
+        block.is_reservation = False
+        self.graph_bytes += block.size_bytes
+        self.peak_graph_bytes = max(self.peak_graph_bytes, self.graph_bytes)
+
+    def revive(self, block: Block) -> None:
+        block.part.is_freed = False
+        self.generation += 1
+        self._gpu.space.shared[block.allocation] = None
+
     def release(self, block: Block) -> None:
         """Its bytes are free for others at once, though queued work may use it until `free`."""
+        taken_bytes = 0 if block.is_reservation else block.size_bytes
         if block.kind == "device":
-            self._take(0 if block.is_reservation else -block.size_bytes)
+            self._take(-taken_bytes)
+        if block.is_of_graph:
+            self.graph_bytes -= taken_bytes
+            block.is_reservation = True
+        elif block.kind == "device":
             del self._on_device[block.allocation.region]
         self._managed_bytes -= block.size_bytes * (block.kind == "managed")
 
     def free(self, block: Block) -> None:
+        if block.part.is_freed:
+            return
         block.part.is_freed = True
         self.generation += 1
         if block.kind == "device":

@@ -1,6 +1,7 @@
 """What a stream or a graph's node may hold."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from warpsim.cuda.memory import Block
 from warpsim.cuda.modules import Kernel
@@ -8,12 +9,23 @@ from warpsim.cuda.process import Process
 from warpsim.gpu import LaunchShape, Pointer
 from warpsim.spec import Copy, LaunchResult, Memset
 
+Sides = tuple[int, int, int]
+
+
+class Geometry(NamedTuple):
+    grid: Sides
+    block: Sides
+    shared_bytes: int
+    cluster: Sides | None = None
+    cooperative: bool = False
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Configuration:
     """A kernel and its geometry, as the launch rules found them."""
 
     kernel: Kernel
+    geometry: Geometry  # as the program gave it
     shape: LaunchShape
     answer: LaunchResult
 
@@ -55,8 +67,15 @@ class HostCall:
 
 
 @dataclass(frozen=True, slots=True)
+class Allocate:
+    """A graph's allocation, whose address is the same at each launch."""
+
+    block: Block
+
+
+@dataclass(frozen=True, slots=True)
 class Free:
     block: Block
 
 
-Operation = KernelCall | Move | HostCall | Free
+Operation = KernelCall | Move | HostCall | Allocate | Free

@@ -6,13 +6,13 @@ set. It is then executed in the order of issue, which every stream and event all
 
 from collections import deque
 from collections.abc import Callable
-from graphlib import CycleError, TopologicalSorter
 from itertools import count
 
 from warpsim.cuda.errors import CudaError, require
 from warpsim.cuda.execution import Executor, Queued
-from warpsim.cuda.operations import HostCall, KernelCall, Move, Operation
-from warpsim.cuda.streams import Event, EventUse, Frontier, Graph, Node, Stream, merged
+from warpsim.cuda.graphs import Content, node_kind
+from warpsim.cuda.operations import KernelCall, Move, Operation
+from warpsim.cuda.streams import Event, Frontier, Stream, merged
 from warpsim.devices import Device
 from warpsim.gpu.launch_by_launch.streams import Work
 from warpsim.spec import Entry
@@ -21,7 +21,6 @@ from warpsim.spec import Entry
 _MOST_UNFINISHED = 1024
 # A poll takes this share of the time that the work has been waited for, and at least a microsecond.
 _POLL_SHARE = 0.002
-_NODE_KINDS = {KernelCall: "Kernel", HostCall: "Host"}
 
 
 class Queue:
@@ -39,8 +38,11 @@ class Queue:
         self.streams = [
             one for one in self.streams if not one.is_destroyed or not self.is_done(one.frontier)
         ]
-        self.streams.append(Stream(next(self._stream_numbers), is_blocking, priority))
+        self.streams.append(Stream(self.new_lane(), is_blocking, priority))
         return self.streams[-1]
+
+    def new_lane(self) -> int:
+        return next(self._stream_numbers)
 
     @property
     def is_empty(self) -> bool:
@@ -67,23 +69,22 @@ class Queue:
     def submit(self, operation: Operation, stream: Stream) -> None:
         if stream.capture:
             return self.capture(stream, node_kind(operation), operation)
-        self._make_room()
-        stream.frontier = self._add(operation, stream, stream.number, self.frontier_of(stream))
+        self.make_room()
+        stream.frontier = self.add(operation, stream, stream.number, self.frontier_of(stream))
         self.host_us += self._device.launch_period_us
 
-    def capture(
-        self, stream: Stream, kind: str, content: Operation | EventUse | Graph | None
-    ) -> None:
+    def capture(self, stream: Stream, kind: str, content: Content) -> None:
         assert stream.capture
         require(not stream.capture.is_invalidated, "StreamCaptureInvalidated")
         stream.captured_after = (stream.capture.graph.add(kind, content, stream.captured_after),)
 
-    def _make_room(self) -> None:
+    def make_room(self) -> None:
         if len(self._queued) >= _MOST_UNFINISHED:
             first = next((one.work for one in self._queued if one.work), None)
             self.wait((first,) if first else ())
 
-    def _add(self, operation: Operation, stream: Stream, lane: int, after: Frontier) -> Frontier:
+    def add(self, operation: Operation, stream: Stream, lane: int, after: Frontier) -> Frontier:
+        """At no cost to the host. `lane` is its stream on the timeline."""
         entry: Entry | None = operation.entry if isinstance(operation, Move) else None
         if isinstance(operation, KernelCall):
             entry = operation.configuration.shape.entry
@@ -99,45 +100,6 @@ class Queue:
         if not stream.capture:
             event.frontier = stream.frontier = self.frontier_of(stream)
             event.issue_us = self.host_us
-
-    def launch_graph(self, graph: Graph, stream: Stream) -> None:
-        if stream.capture:
-            return self.capture(stream, "Graph", graph.clone())
-        self._make_room()
-        stream.frontier = self._add_graph(graph, stream, stream.number, self.frontier_of(stream))
-        self.host_us += self._device.launch_period_us
-
-    def _add_graph(self, graph: Graph, stream: Stream, lane: int, after: Frontier) -> Frontier:
-        """Each chain of nodes is a stream on the timeline."""
-        reached: dict[Node, Frontier] = {}
-        open_lanes: dict[Node | None, int] = {None: lane}  # by the last node in each
-        branches = 0
-        for node in in_order(graph):
-            lasts: list[Node | None] = [*node.after] or [None]
-            before = next((one for one in lasts if one in open_lanes), node)
-            if before is node and branches == len(graph.lanes):
-                graph.lanes.append(next(self._stream_numbers))
-            open_lanes[node] = own = (
-                graph.lanes[branches] if before is node else open_lanes.pop(before)
-            )
-            branches += before is node
-            ready = merged(*(reached[one] for one in node.after)) if node.after else after
-            reached[node] = self._add_node(node, stream, own, ready) if node.is_enabled else ready
-        return merged(after, *reached.values())
-
-    def _add_node(self, node: Node, stream: Stream, lane: int, after: Frontier) -> Frontier:
-        match node.content:
-            case None:
-                return after
-            case Graph() as child:
-                return self._add_graph(child, stream, lane, after)
-            case EventUse(event, is_record=True):
-                event.frontier, event.issue_us = after, self.host_us
-                return after
-            case EventUse(event):
-                return merged(after, event.frontier)
-            case operation:
-                return self._add(operation, stream, lane, after)
 
     def flush(self, *, may_give_up: bool = False) -> None:
         """Executes it all, or with `may_give_up` up to a kernel that seems to wait for the host."""
@@ -169,16 +131,3 @@ class Queue:
 
     def wait_for_all(self) -> None:
         self.wait(merged(*(one.frontier for one in self.streams)))
-
-
-def node_kind(operation: Operation) -> str:
-    if isinstance(operation, Move):
-        return "Memset" if isinstance(operation.source, bytes) else "Memcpy"
-    return _NODE_KINDS.get(type(operation), "MemFree")
-
-
-def in_order(graph: Graph) -> list[Node]:
-    try:
-        return list(TopologicalSorter({one: one.after for one in graph.nodes}).static_order())
-    except CycleError:
-        raise CudaError("InvalidValue") from None

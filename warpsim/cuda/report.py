@@ -111,6 +111,8 @@ def _assumptions(context: Context, settings: Settings) -> Iterator[Note]:
             f"The kernels named {LIBRARY_PREFIX}* stand for cuBLAS's own, which may have other "
             "tiles and other times.",
         )
+    if "conditional_node" in context.assumed:
+        yield Note("conditional_node", "A graph's conditional nodes take no time to decide.")
     if ledger.has_used_host_memory:
         yield Note(
             "host_memory_as_device",

@@ -54,6 +54,19 @@ std::vector<T> ramp(size_t count, int first = 0) {
     return values;
 }
 
+inline cudaStream_t new_stream() {
+    cudaStream_t stream;
+    OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    return stream;
+}
+
+inline cudaEvent_t recorded(cudaStream_t stream = 0) {
+    cudaEvent_t event;
+    OK(cudaEventCreate(&event));
+    OK(cudaEventRecord(event, stream));
+    return event;
+}
+
 // Whole numbers from -most to most, which every format holds exactly.
 template <class T>
 std::vector<T> small_numbers(size_t count, int most) {

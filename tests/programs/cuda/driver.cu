@@ -115,3 +115,10 @@ CASE(virtual_memory) {
     OK(cudaMemGetInfo(&left, &total));
     CHECK(left >= before);
 }
+
+CASE(a_stream_writes_a_value) {
+    int* values = zeros<int>(4);
+    OK(cuStreamWriteValue32(0, CUdeviceptr(values + 1), 7, 0));
+    OK(cuStreamWriteValue64(0, CUdeviceptr(values + 2), 9ull << 32 | 8, 0));
+    CHECK(on_host(values, 4) == std::vector{0, 7, 8, 9});
+}

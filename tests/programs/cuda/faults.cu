@@ -31,6 +31,21 @@ CASE(use_after_free) {
     GIVES(cudaErrorIllegalAddress, cudaDeviceSynchronize());
 }
 
+CASE(use_after_a_graph) {
+    int* values;
+    cudaGraph_t graph;
+    cudaGraphExec_t ready;
+    cudaStream_t stream = new_stream();
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    OK(cudaMallocAsync(&values, 128, stream));
+    OK(cudaFreeAsync(values, stream));  // freed by a node
+    OK(cudaStreamEndCapture(stream, &graph));
+    OK(cudaGraphInstantiate(&ready, graph));
+    OK(cudaGraphLaunch(ready, stream));
+    fill<<<1, 32, 0, stream>>>(values);
+    GIVES(cudaErrorIllegalAddress, cudaDeviceSynchronize());
+}
+
 __global__ void expect_ones(const int* values) { assert(values[threadIdx.x] == 1); }  // asserts
 
 CASE(failed_assert) {

@@ -165,6 +165,24 @@ CASE(a_refused_launch_does_not_stick) {
     CHECK(on_host(values, 32) == std::vector(32, 1));
 }
 
+CASE(a_batch_of_copies) {
+    int *source = on_gpu(ramp(4)), *target = zeros<int>(4);
+    void *targets[] = {target, target + 3}, *sources[] = {source + 2, source + 1};
+    size_t sizes[] = {8, 4}, first = 0;
+    cudaMemcpyAttributes order{cudaMemcpySrcAccessOrderStream};
+    OK(cudaMemcpyBatchAsync(targets, sources, sizes, 2, &order, &first, 1, cudaStreamPerThread));
+    CHECK(on_host(target, 4) == std::vector{2, 3, 0, 1});
+}
+
+CASE(the_gpu_is_found_on_its_bus) {
+    char name[16];
+    int ordinal = -1;
+    OK(cudaDeviceGetPCIBusId(name, sizeof(name), 0));
+    OK(cudaDeviceGetByPCIBusId(&ordinal, name));
+    CHECK(ordinal == 0);
+    GIVES(cudaErrorInvalidDevice, cudaDeviceGetByPCIBusId(&ordinal, "0000:3b:00.0"));
+}
+
 CASE(a_call_that_is_not_simulated_says_so) {
     cudaIpcMemHandle_t handle;
     for (int n = 0; n < 2; ++n) GIVES(cudaErrorNotSupported, cudaIpcGetMemHandle(&handle, zeros<int>(1)));

@@ -1,4 +1,4 @@
-// Streams, events, callbacks, graphs, host threads and the host's clocks.
+// Streams, events, callbacks, host threads and the host's clocks.
 #include <nvtx3/nvToolsExt.h>
 #include <sys/time.h>
 
@@ -14,19 +14,6 @@ __global__ void chain(float* out, int iterations) {
     float x = threadIdx.x;
     for (int n = 0; n < iterations; ++n) x = x * 0.5f + 1, x *= x, x = x * 0.25f - 1, x *= x, x -= 1;
     *out = x;
-}
-
-cudaStream_t new_stream() {
-    cudaStream_t stream;
-    OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    return stream;
-}
-
-cudaEvent_t recorded(cudaStream_t stream = 0) {
-    cudaEvent_t event;
-    OK(cudaEventCreate(&event));
-    OK(cudaEventRecord(event, stream));
-    return event;
 }
 
 float ms_between(cudaEvent_t start, cudaEvent_t end) {
@@ -112,51 +99,15 @@ CASE(a_kernel_waits_for_the_host) {
     CHECK(flag[1] == 8);
 }
 
-CASE(a_captured_graph) {
-    cudaStream_t main = new_stream(), side = new_stream();
-    cudaGraph_t graph;
-    cudaGraphExec_t ready;
-    int* number = zeros<int>(1);
-    size_t nodes;
-    OK(cudaStreamBeginCapture(main, cudaStreamCaptureModeGlobal));
-    append<<<1, 1, 0, main>>>(number, 1);
-    OK(cudaStreamWaitEvent(side, recorded(main)));
-    append<<<1, 1, 0, side>>>(number, 2);
-    OK(cudaStreamWaitEvent(main, recorded(side)));
-    append<<<1, 1, 0, main>>>(number, 3);
-    OK(cudaStreamEndCapture(main, &graph));
-    OK(cudaGraphGetNodes(graph, nullptr, &nodes));
-    CHECK(nodes == 3 && on_host(number, 1)[0] == 0);
-    OK(cudaGraphInstantiate(&ready, graph));
-    for (int n = 0; n < 2; ++n) OK(cudaGraphLaunch(ready, main));
-    OK(cudaStreamSynchronize(main));
-    CHECK(on_host(number, 1)[0] == 123123);
-    OK(cudaStreamBeginCapture(main, cudaStreamCaptureModeGlobal));
-    GIVES(cudaErrorStreamCaptureUnsupported, cudaStreamSynchronize(main));
-    GIVES(cudaErrorStreamCaptureInvalidated, cudaStreamEndCapture(main, &graph));
-}
-
-CASE(a_built_graph) {
-    cudaGraph_t graph;
-    cudaGraphExec_t ready;
-    cudaGraphNode_t fill, kernel, copy;
-    int *number = zeros<int>(1), digit = 5, found = 0;
-    void* arguments[] = {&number, &digit};
-    const cudaMemsetParams four{number, 0, 4, 4, 1, 1};
-    const cudaKernelNodeParams launch{(void*)append, 1, 1, 0, arguments};
-    OK(cudaGraphCreate(&graph, 0));
-    OK(cudaGraphAddMemcpyNode1D(&copy, graph, nullptr, 0, &found, number, 4, cudaMemcpyDefault));
-    OK(cudaGraphAddMemsetNode(&fill, graph, nullptr, 0, &four));
-    OK(cudaGraphAddKernelNode(&kernel, graph, &fill, 1, &launch));
-    OK(cudaGraphAddDependencies(graph, &kernel, &copy, nullptr, 1));
-    OK(cudaGraphInstantiate(&ready, graph));
-    for (int expected : {45, 46}) {
-        OK(cudaGraphLaunch(ready, 0));
-        OK(cudaDeviceSynchronize());
-        CHECK(found == expected);
-        digit = 6;
-        OK(cudaGraphExecKernelNodeSetParams(ready, kernel, &launch));
-    }
+CASE(attributes_of_streams) {
+    cudaStream_t first = new_stream(), second = new_stream();
+    cudaStreamAttrValue value{};
+    value.priority = -2;
+    OK(cudaStreamSetAttribute(first, cudaStreamAttributePriority, &value));
+    OK(cudaStreamCopyAttributes(second, first));
+    value.priority = 0;
+    OK(cudaStreamGetAttribute(second, cudaStreamAttributePriority, &value));
+    CHECK(value.priority == -2);
 }
 
 CASE(host_threads) {

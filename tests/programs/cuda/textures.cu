@@ -1,4 +1,6 @@
 // Textures and surfaces, against the rules of the Programming Guide's "Texture Fetching".
+#include <cuda.h>
+
 #include "cases.h"
 
 using Floats = std::vector<float>;
@@ -95,4 +97,32 @@ CASE(a_surface_is_written_and_read) {
           }) == Floats{4, 7, 0});
     const auto texture = texture_of(plane);
     CHECK(read_at({0, 1, 3}, [=] __device__(float x) { return tex2D<float>(texture, x, 0); }) == Floats{104, 1, 107});
+}
+
+CASE(objects_and_arrays_describe_themselves) {
+    const cudaResourceDesc plane = array_of(ramp<float>(8), {4, 2, 0});
+    const auto texture = texture_of(plane, {{cudaAddressModeMirror}, cudaFilterModeLinear});
+    cudaResourceDesc resource;
+    cudaTextureDesc sampling;
+    CUDA_ARRAY_DESCRIPTOR shape;
+    OK(cudaGetTextureObjectResourceDesc(&resource, texture));
+    OK(cudaGetTextureObjectTextureDesc(&sampling, texture));
+    OK(cuArrayGetDescriptor(&shape, CUarray(resource.res.array.array)));
+    CHECK(sampling.addressMode[0] == cudaAddressModeMirror && sampling.filterMode == cudaFilterModeLinear);
+    CHECK(shape.Width == 4 && shape.Height == 2 && shape.Format == CU_AD_FORMAT_FLOAT && shape.NumChannels == 1);
+    OK(cudaDestroyTextureObject(texture));
+    GIVES(cudaErrorInvalidValue, cudaGetTextureObjectResourceDesc(&resource, texture));
+}
+
+CASE(copies_between_arrays) {
+    const cudaArray_t source = array_of(ramp<float>(8), {4, 2, 0}).res.array.array;
+    const cudaArray_t target = array_of(Floats(8), {4, 2, 0}).res.array.array;
+    const float nine = 9;
+    Floats found(8);
+    OK(cudaMemcpy2DArrayToArray(target, 8, 0, source, 4, 0, 8, 2));
+    OK(cuMemcpyHtoA(CUarray(target), 0, &nine, 4));
+    OK(cuMemcpyAtoA(CUarray(target), 4, CUarray(source), 12, 4));
+    OK(cudaMemcpy2DFromArray(found.data(), 16, target, 0, 0, 16, 2, cudaMemcpyDefault));
+    CHECK(found == Floats{9, 3, 1, 2, 0, 0, 5, 6});
+    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemcpyAtoH(found.data(), CUarray(target), 4, 32));
 }

@@ -1,6 +1,7 @@
 """The handlers of the runtime's and the driver's calls. Importing this registers them."""
 
 from warpsim.cuda.api import (  # noqa: F401
+    array_copies,
     arrays,
     contexts,
     copies,
@@ -8,6 +9,9 @@ from warpsim.cuda.api import (  # noqa: F401
     cublas_lt,
     device,
     functions,
+    graph_memory,
+    graph_nodes,
+    graph_queries,
     graphs,
     launches,
     linking,
@@ -18,5 +22,6 @@ from warpsim.cuda.api import (  # noqa: F401
     streams,
     tensor_maps,
     textures,
+    user_objects,
     virtual_memory,
 )

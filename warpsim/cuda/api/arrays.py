@@ -139,3 +139,12 @@ def _describe(c: Caller, channels: Ref, extent: Ref, flags: Ref, handle: int) ->
     _describe_channels(c, channels, handle)
     extent.set_if_given(c.context.find(handle, Array).extent)
     flags.set_if_given(c.context.find(handle, Array).flags)
+
+
+@serves("cuArrayGetDescriptor cuArray3DGetDescriptor")
+def _describe_by_driver(c: Caller, out: Ref, handle: int) -> None:
+    array = c.context.find(handle, Array)
+    formats = names_of("CUarray_format", "CU_AD_FORMAT_").items()
+    number = next(n for n, name in formats if _DRIVER_TYPES.get(name) == array.format[0])
+    texel = number, array.format[1]
+    out.set([*array.extent, *texel, array.flags] if "3D" in c.name else [*array.extent[:2], *texel])

@@ -9,6 +9,7 @@ from warpsim.cuda.causes import of_export_table
 from warpsim.cuda.errors import CannotRunError, CudaError, require
 
 _API_VERSION = 3020  # of a context
+_FOUR_BYTE_BANKS = 1  # of cudaSharedMemConfig
 _COMPILERS = ("libnvJitLink", "libnvrtc")  # they do without the driver's private tables
 
 
@@ -90,8 +91,14 @@ def _get_cache_preference(c: Caller, out: Ref) -> None:
 
 
 @serves("cudaDeviceSetSharedMemConfig cudaFuncSetSharedMemConfig cudaCtxResetPersistingL2Cache")
+@serves("cuCtxSetSharedMemConfig cuFuncSetSharedMemConfig cuCtxResetPersistingL2Cache")
 def _no_effect(c: Caller) -> None:
     """Nor has it on a GPU whose banks have one width, and that sets no L2 aside."""
+
+
+@serves("cudaDeviceGetSharedMemConfig cuCtxGetSharedMemConfig")
+def _bank_width(c: Caller, out: Ref) -> None:
+    out.set(_FOUR_BYTE_BANKS)
 
 
 @serves("cuDevicePrimaryCtxRetain")

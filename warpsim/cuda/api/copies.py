@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Literal
 
-from warpsim.cuda.api.arrays import Array
 from warpsim.cuda.api.device import check_ordinal
 from warpsim.cuda.api.modules import symbol_at
 from warpsim.cuda.calls import Caller, Ref, Struct, number_of, serves
@@ -14,9 +13,8 @@ from warpsim.spec import Copy, Memset, Transfer
 from warpsim.spec.launches import ByteFill
 
 Extent = tuple[int, int, int]
-# As cudaMemcpyKind and CUmemorytype have them.
-_TO_DEVICE, _TO_HOST, _WITHIN_DEVICE, _DEFAULT = 1, 2, 3, 4
-_ON_HOST, _IN_ARRAY = 1, 3
+# As cudaMemcpyKind has them.
+_TO_DEVICE, _TO_HOST, _WITHIN_DEVICE, DEFAULT = 1, 2, 3, 4
 # An asynchronous copy of up to this much pageable memory to the GPU returns at once, as the
 # Programming Guide says under "Concurrent Execution between Host and Device".
 _STAGED_BYTES = 64 << 10
@@ -34,10 +32,10 @@ def _placed(c: Caller, side: Side, extent: Extent) -> Side:
 
 
 def copy_of(
-    c: Caller, target: Side, source: Side, extent: Extent, kind: int = _DEFAULT
+    c: Caller, target: Side, source: Side, extent: Extent, kind: int = DEFAULT
 ) -> Move | None:
     """None if it moves nothing. The pointers decide its direction, and `kind` must not deny it."""
-    require(0 <= kind <= _DEFAULT, "InvalidMemcpyDirection")
+    require(0 <= kind <= DEFAULT, "InvalidMemcpyDirection")
     if 0 in extent:
         return None
     target, source, memory = (
@@ -67,7 +65,7 @@ def fill_of(c: Caller, target: Side, pattern: bytes, extent: Extent) -> Move | N
     return Move(entry if target.on_gpu else None, c.process, target, pattern, extent)
 
 
-def _submit(c: Caller, move: Move | None, handle: int | None) -> None:
+def submit(c: Caller, move: Move | None, handle: int | None) -> None:
     """`handle` is a stream's for an asynchronous call, which the host may yet wait for."""
     queue, stream = c.context.queue, c.context.stream(c, handle or 0)
     if move is None:
@@ -99,7 +97,7 @@ def line_copy(c: Caller, target: int, source: int, size_bytes: int, kind: int) -
 
 
 def copy_bytes(c: Caller, target: int, source: int, size_bytes: int, stream: int | None) -> None:
-    _submit(c, line_copy(c, target, source, size_bytes, _DEFAULT), stream)
+    submit(c, line_copy(c, target, source, size_bytes, DEFAULT), stream)
 
 
 def copy_rows(
@@ -112,14 +110,14 @@ def copy_rows(
 ) -> None:
     """Each side is an address and a pitch."""
     to, of = (Side(address, None, pitch_bytes) for address, pitch_bytes in (target, source))
-    _submit(c, copy_of(c, to, of, (row_bytes, rows, 1)), stream)
+    submit(c, copy_of(c, to, of, (row_bytes, rows, 1)), stream)
 
 
 @serves("cudaMemcpy cudaMemcpyAsync")
 def _copy(
     c: Caller, target: int, source: int, size: int, kind: int, stream: int | None = None
 ) -> None:
-    _submit(c, line_copy(c, target, source, size, kind), stream)
+    submit(c, line_copy(c, target, source, size, kind), stream)
 
 
 @serves("cuMemcpy cuMemcpyHtoD cuMemcpyDtoH cuMemcpyDtoD")
@@ -138,10 +136,47 @@ def _copy_between_gpus(
     _copy(c, target, source, size, _WITHIN_DEVICE, stream)
 
 
+@serves("cuMemcpyPeer cuMemcpyPeerAsync")
+def _copy_between_contexts(
+    c: Caller, target: int, to: int, source: int, of: int, size: int, stream: int | None = None
+) -> None:
+    _copy(c, target, source, size, _WITHIN_DEVICE, stream)
+
+
+@serves("cudaMemcpyBatchAsync cuMemcpyBatchAsync")
+def _copy_batch(c: Caller, targets: Ref, sources: Ref, sizes: Ref, count: int, **rest: int) -> None:
+    """Each costs the host as much as a call of its own."""
+    copies = zip(targets.array(count), sources.array(count), sizes.array(count), strict=True)
+    stream = rest["hStream" if c.is_driver else "stream"]
+    for move in [line_copy(c, *one, DEFAULT) for one in copies]:
+        submit(c, move, stream)
+
+
+@serves("cuStreamWriteValue32 cuStreamWriteValue64")
+def _write_value(c: Caller, stream: int, address: int, value: int) -> None:
+    data = value.to_bytes(8 if "64" in c.name else 4, "little")
+    require(address % len(data) == 0)
+    submit(c, fill_of(c, _line(address), data, (len(data), 1, 1)), stream)
+
+
 def _in_symbol(c: Caller, symbol: int, offset: int, size: int) -> int:
     address, size_bytes = symbol_at(c, symbol)
     require(offset + size <= size_bytes)
     return address + offset
+
+
+def to_symbol(
+    c: Caller, symbol: int, source: int, size: int, offset: int, kind: int
+) -> Move | None:
+    require(kind in (_TO_DEVICE, _WITHIN_DEVICE, DEFAULT), "InvalidMemcpyDirection")
+    return line_copy(c, _in_symbol(c, symbol, offset, size), source, size, kind)
+
+
+def from_symbol(
+    c: Caller, target: int, symbol: int, size: int, offset: int, kind: int
+) -> Move | None:
+    require(kind in (_TO_HOST, _WITHIN_DEVICE, DEFAULT), "InvalidMemcpyDirection")
+    return line_copy(c, target, _in_symbol(c, symbol, offset, size), size, kind)
 
 
 @serves("cudaMemcpyToSymbol cudaMemcpyToSymbolAsync")
@@ -154,8 +189,7 @@ def _copy_to_symbol(
     kind: int,
     stream: int | None = None,
 ) -> None:
-    require(kind in (_TO_DEVICE, _WITHIN_DEVICE, _DEFAULT), "InvalidMemcpyDirection")
-    _copy(c, _in_symbol(c, symbol, offset, size), source, size, kind, stream)
+    submit(c, to_symbol(c, symbol, source, size, offset, kind), stream)
 
 
 @serves("cudaMemcpyFromSymbol cudaMemcpyFromSymbolAsync")
@@ -168,8 +202,7 @@ def _copy_from_symbol(
     kind: int,
     stream: int | None = None,
 ) -> None:
-    require(kind in (_TO_HOST, _WITHIN_DEVICE, _DEFAULT), "InvalidMemcpyDirection")
-    _copy(c, target, _in_symbol(c, symbol, offset, size), size, kind, stream)
+    submit(c, from_symbol(c, target, symbol, size, offset, kind), stream)
 
 
 @serves("cudaMemcpy2D cudaMemcpy2DAsync")
@@ -185,129 +218,11 @@ def _copy_rows(
     stream: int | None = None,
 ) -> None:
     sides = Side(target, None, pitch), Side(source, None, source_pitch)
-    _submit(c, copy_of(c, *sides, (width, height, 1), kind), stream)
+    submit(c, copy_of(c, *sides, (width, height, 1), kind), stream)
 
 
-def _in_array(c: Caller, handle: int, origin: Extent, extent: Extent) -> Side:
-    """Its x counts bytes."""
-    array = c.context.find(handle, Array)
-    room = array.row_bytes, array.rows, array.slices
-    require(all(at + size <= most for at, size, most in zip(origin, extent, room, strict=True)))
-    return _from(Side(array.address, None, array.row_bytes, array.row_bytes * array.rows), origin)
-
-
-def _from(side: Side, origin: Extent) -> Side:
-    x, y, z = origin
-    return replace(side, address=side.address + x + y * side.pitch_bytes + z * side.slice_bytes)
-
-
-@serves("cudaMemcpy2DToArray cudaMemcpy2DToArrayAsync")
-def _copy_rows_to_array(
-    c: Caller,
-    array: int,
-    x: int,
-    y: int,
-    source: int,
-    pitch: int,
-    width: int,
-    height: int,
-    kind: int,
-    stream: int | None = None,
-) -> None:
-    target = _in_array(c, array, (x, y, 0), extent := (width, height, 1))
-    _submit(c, copy_of(c, target, Side(source, None, pitch), extent, kind), stream)
-
-
-@serves("cudaMemcpy2DFromArray cudaMemcpy2DFromArrayAsync")
-def _copy_rows_from_array(
-    c: Caller,
-    target: int,
-    pitch: int,
-    array: int,
-    x: int,
-    y: int,
-    width: int,
-    height: int,
-    kind: int,
-    stream: int | None = None,
-) -> None:
-    source = _in_array(c, array, (x, y, 0), extent := (width, height, 1))
-    _submit(c, copy_of(c, Side(target, None, pitch), source, extent, kind), stream)
-
-
-@serves("cudaMemcpyToArray cudaMemcpyToArrayAsync")
-def _copy_to_array(
-    c: Caller,
-    array: int,
-    x: int,
-    y: int,
-    source: int,
-    size: int,
-    kind: int,
-    stream: int | None = None,
-) -> None:
-    _copy(c, _in_array(c, array, (x, y, 0), (0, 1, 1)).address, source, size, kind, stream)
-
-
-@serves("cudaMemcpyFromArray cudaMemcpyFromArrayAsync")
-def _copy_from_array(
-    c: Caller,
-    target: int,
-    array: int,
-    x: int,
-    y: int,
-    size: int,
-    kind: int,
-    stream: int | None = None,
-) -> None:
-    _copy(c, target, _in_array(c, array, (x, y, 0), (0, 1, 1)).address, size, kind, stream)
-
-
-def _pitched(pointer: Struct) -> Side:
+def pitched(pointer: Struct) -> Side:
     return Side(number_of(pointer.ptr), None, pointer.pitch, pointer.pitch * pointer.ysize)
-
-
-def volume_copy(c: Caller, given: Struct) -> Move | None:
-    """From a cudaMemcpy3DParms. With an array, x counts its texels."""
-    handles = number_of(given.dstArray), number_of(given.srcArray)
-    unit = c.context.find(max(handles), Array).texel_bytes if any(handles) else 1
-    extent = given.extent.width * unit, given.extent.height, given.extent.depth
-    target, source = (
-        _in_array(c, handle, (at.x * unit, at.y, at.z), extent)
-        if handle
-        else _from(_pitched(pointer), (at.x, at.y, at.z))
-        for handle, at, pointer in zip(
-            handles, (given.dstPos, given.srcPos), (given.dstPtr, given.srcPtr), strict=True
-        )
-    )
-    return copy_of(c, target, source, extent, given.kind)
-
-
-@serves("cudaMemcpy3D cudaMemcpy3DAsync")
-def _copy_volume(c: Caller, given: Ref, stream: int | None = None) -> None:
-    _submit(c, volume_copy(c, given.get()), stream)
-
-
-def driver_copy(c: Caller, given: Struct) -> Move | None:
-    """From a CUDA_MEMCPY2D or a CUDA_MEMCPY3D."""
-    extent = given.WidthInBytes, given.Height, getattr(given, "Depth", 1)
-
-    def side(prefix: str) -> Side:
-        def field(name: str) -> Struct:
-            return getattr(given, prefix + name, 0)
-
-        origin = field("XInBytes"), field("Y"), field("Z")
-        if field("MemoryType") == _IN_ARRAY:
-            return _in_array(c, number_of(field("Array")), origin, extent)
-        address = number_of(field("Host")) if field("MemoryType") == _ON_HOST else field("Device")
-        return _from(Side(address, None, field("Pitch"), field("Pitch") * field("Height")), origin)
-
-    return copy_of(c, side("dst"), side("src"), extent)
-
-
-@serves("cuMemcpy2D cuMemcpy2DUnaligned cuMemcpy2DAsync cuMemcpy3D cuMemcpy3DAsync")
-def _copy_described(c: Caller, given: Ref, stream: int | None = None) -> None:
-    _submit(c, driver_copy(c, given.get()), stream)
 
 
 def _pattern(c: Caller, value: int) -> bytes:
@@ -333,7 +248,7 @@ def _set_rows(
     stream: int | None = None,
 ) -> None:
     pattern = _pattern(c, value)
-    _submit(
+    submit(
         c, fill_of(c, Side(address, None, pitch), pattern, (count * len(pattern), rows, 1)), stream
     )
 
@@ -343,4 +258,4 @@ def _set_volume(
     c: Caller, target: Struct, value: int, size: Struct, stream: int | None = None
 ) -> None:
     extent = size.width, size.height, size.depth
-    _submit(c, fill_of(c, _pitched(target), bytes([value % 256]), extent), stream)
+    submit(c, fill_of(c, pitched(target), bytes([value % 256]), extent), stream)

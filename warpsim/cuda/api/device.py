@@ -1,6 +1,7 @@
 """The GPU's properties, attributes and limits."""
 
 import hashlib
+import re
 from typing import Any
 
 from warpsim.cuda.calls import Caller, Ref, names_of, serves
@@ -180,6 +181,19 @@ def _get_uuid(c: Caller, out: Ref) -> None:
 @serves("cudaDeviceGetPCIBusId cuDeviceGetPCIBusId")
 def _bus(c: Caller, out: Ref, room_bytes: int) -> None:
     out.set_text(b"0000:00:00.0", room_bytes)
+
+
+@serves("cudaDeviceGetByPCIBusId cuDeviceGetByPCIBusId")
+def _on_bus(c: Caller, out: Ref, name: Ref) -> None:
+    """Its domain and its function may be left out."""
+    require(re.fullmatch(r"(0+:)?0+:0+(\.0+)?", name.text()), "InvalidDevice")
+    out.set(0)
+
+
+@serves("cudaSetValidDevices")
+def _prefer(c: Caller, ordinals: Ref, count: int) -> None:
+    for one in ordinals.array(count):
+        check_ordinal(c, one)
 
 
 @serves("cuDeviceTotalMem")

@@ -5,10 +5,11 @@ from bisect import bisect_left
 from dataclasses import replace
 
 from warpsim.answers import answer_compiled
-from warpsim.cuda.api.launches import CACHE_PREFERENCES, Geometry, entry_of, geometry_of, kernel_at
+from warpsim.cuda.api.launches import CACHE_PREFERENCES, entry_of, geometry_of, kernel_at
 from warpsim.cuda.calls import Caller, Ref, names_of, serves
 from warpsim.cuda.errors import CudaError, require
 from warpsim.cuda.modules import Kernel
+from warpsim.cuda.operations import Geometry
 from warpsim.devices import WARP_SIZE
 from warpsim.launch import limits
 from warpsim.spec import LaunchResult
@@ -128,6 +129,11 @@ def _parameter(c: Caller, handle: int, index: int, offset: Ref, size_bytes: Ref)
     require(index < len(parameters := kernel_at(c, handle).resources.parameters))
     offset.set(parameters[index].offset - parameters[0].offset)
     size_bytes.set_if_given(parameters[index].size_bytes)
+
+
+@serves("cudaFuncGetParamCount cuFuncGetParamCount cuKernelGetParamCount")
+def _parameter_count(c: Caller, handle: int, out: Ref) -> None:
+    out.set(len(kernel_at(c, handle).resources.parameters))
 
 
 def _answer(c: Caller, kernel: Kernel, geometry: Geometry) -> LaunchResult:

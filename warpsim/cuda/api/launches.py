@@ -1,13 +1,13 @@
 """Launching kernels."""
 
 from dataclasses import replace
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from warpsim.answers import answer_compiled
-from warpsim.cuda.calls import Caller, Ref, Sides, Struct, names_of, number_of, serves
+from warpsim.cuda.calls import Caller, Ref, Struct, names_of, number_of, serves
 from warpsim.cuda.errors import CudaError, require
 from warpsim.cuda.modules import Kernel
-from warpsim.cuda.operations import Configuration, KernelCall
+from warpsim.cuda.operations import Configuration, Geometry, KernelCall, Sides
 from warpsim.gpu import LaunchShape
 from warpsim.launch import cluster_of, in_blocks
 from warpsim.spec import Launch, LaunchError
@@ -31,14 +31,6 @@ _HINTS = {
     "PreferredClusterDimension",
     "PreferredSharedMemoryCarveout",
 }
-
-
-class Geometry(NamedTuple):
-    grid: Sides
-    block: Sides
-    shared_bytes: int
-    cluster: Sides | None = None
-    cooperative: bool = False
 
 
 def sides_of(dim3: Struct) -> Sides:
@@ -87,7 +79,7 @@ def configuration_of(c: Caller, kernel: Kernel, geometry: Geometry) -> Configura
         if len(known) == _MOST_CONFIGURATIONS:
             known.clear()
         shape = LaunchShape(entry, answer.occupancy, kernel.resources.barriers, cluster)
-        known[key] = Configuration(kernel, shape, answer)
+        known[key] = Configuration(kernel, geometry, shape, answer)
     return known[key]
 
 
@@ -182,18 +174,25 @@ def plain_geometry(given: Struct) -> Geometry:
     return Geometry(grid, block, given.sharedMemBytes)
 
 
+def attribute_name(number: int) -> str | None:
+    return names_of("cudaLaunchAttributeID", "cudaLaunchAttribute").get(number)
+
+
+def with_attribute(c: Caller, geometry: Geometry, number: int, value: Struct) -> Geometry:
+    if (name := attribute_name(number)) == "Cooperative":
+        return geometry._replace(cooperative=bool(value.cooperative))
+    if name == "ClusterDimension":
+        return geometry._replace(cluster=sides_of(value.clusterDim))
+    if name not in _HINTS:
+        raise c.context.unsupported(f"A launch with cudaLaunchAttribute{name}")
+    return geometry
+
+
 def geometry_of(c: Caller, given: Struct) -> Geometry:
     """With its attributes."""
     geometry = plain_geometry(given)
-    for attribute in Ref.of(c.process, given.attrs).array(given.numAttrs):
-        name = names_of("cudaLaunchAttributeID", "cudaLaunchAttribute").get(attribute.id)
-        value = attribute.value if c.is_driver else attribute.val
-        if name == "Cooperative":
-            geometry = geometry._replace(cooperative=bool(value.cooperative))
-        elif name == "ClusterDimension":
-            geometry = geometry._replace(cluster=sides_of(value.clusterDim))
-        elif name not in _HINTS:
-            raise c.context.unsupported(f"A launch with cudaLaunchAttribute{name}")
+    for one in Ref.of(c.process, given.attrs).array(given.numAttrs):
+        geometry = with_attribute(c, geometry, one.id, one.value if c.is_driver else one.val)
     return geometry
 
 

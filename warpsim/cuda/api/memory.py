@@ -16,10 +16,10 @@ def allocate(c: Caller, kind: Kind, size_bytes: int) -> Block:
 def release(c: Caller, address: int, *kinds: Kind) -> Block:
     """The caller then frees it, once queued work is done with it."""
     block = c.context.memory.block_at(address)
-    if not (block and block.address == address and block.kind in kinds and len(block.sites) == 1):
+    if not (block and block.address == address and block.kind in kinds):
         raise CudaError("InvalidValue")
-    require(not block.is_reservation)
-    block.sites.append(tuple(c.process.frames(c.callers)))
+    require(not block.is_reservation and (len(block.sites) == 1 or block.is_of_graph))
+    block.sites[1:] = [tuple(c.process.frames(c.callers))]
     c.context.memory.release(block)
     return block
 

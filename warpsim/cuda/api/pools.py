@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, field
 
+from warpsim.cuda.api.device import check_ordinal
+from warpsim.cuda.api.graph_memory import allocation, freeing
 from warpsim.cuda.api.memory import allocate, release
 from warpsim.cuda.calls import Caller, Ref, names_of, serves
 from warpsim.cuda.errors import require
 from warpsim.cuda.operations import Free
 
 _DEFAULT_POOL = 1 << 61  # its handle
+_ON_DEVICE, _READ_AND_WRITE = 1, 3  # of cudaMemLocationType and cudaMemAccessFlags
 
 
 @dataclass(eq=False)
@@ -29,12 +32,13 @@ def _current(c: Caller) -> int:
 
 @serves("cudaMallocFromPoolAsync cuMemAllocFromPoolAsync")
 def _allocate_from(c: Caller, out: Ref, size_bytes: int, handle: int, stream_handle: int) -> None:
-    """In a graph, the memory is allocated now and lasts until the program frees it outside one."""
     pool, stream = _pool(c, handle), c.context.stream(c, stream_handle)
-    address = allocate(c, "device", size_bytes).address if size_bytes else 0
+    if not size_bytes:
+        return out.set(0)
     if stream.capture:
-        c.context.queue.capture(stream, "MemAlloc", None)
-    pool.sizes[address] = size_bytes
+        c.context.queue.submit(node := allocation(c, size_bytes), stream)
+        return out.set(node.block.address)
+    pool.sizes[address := allocate(c, "device", size_bytes).address] = size_bytes
     pool.most_bytes = max(pool.most_bytes, _used_bytes(c, pool))
     out.set(address)
 
@@ -51,8 +55,9 @@ def _allocate(c: Caller, out: Ref, size_bytes: int, stream: int) -> None:
 
 @serves("cudaFreeAsync cuMemFreeAsync")
 def _free(c: Caller, address: int, handle: int) -> None:
-    if (stream := c.context.stream(c, handle)).capture:
-        c.context.queue.capture(stream, "MemFree", None)
+    stream = c.context.stream(c, handle)
+    if address and stream.capture:
+        c.context.queue.submit(freeing(c, stream.capture.graph, address), stream)
     elif address:
         c.context.queue.submit(Free(release(c, address, "device")), stream)
 
@@ -76,7 +81,7 @@ def _set_pool(c: Caller, ordinal: int, handle: int) -> None:
 
 @serves("cudaMemPoolCreate cuMemPoolCreate")
 def _create(c: Caller, out: Ref, properties: Ref) -> None:
-    if (given := properties.get()).handleTypes or given.location.type != 1:
+    if (given := properties.get()).handleTypes or given.location.type != _ON_DEVICE:
         raise c.context.unsupported(f"{c.name} for memory that is shared or on the host")
     out.set(c.context.handle_of(_Pool()))
 
@@ -92,6 +97,22 @@ def _destroy(c: Caller, handle: int) -> None:
 @serves("cudaMemPoolTrimTo cuMemPoolTrimTo")
 def _trim(c: Caller, handle: int) -> None:
     _pool(c, handle)
+
+
+@serves("cudaMemPoolSetAccess cuMemPoolSetAccess")
+def _set_access(c: Caller, handle: int, wishes: Ref, count: int) -> None:
+    """The pool's own GPU always has every right, and there is no other."""
+    _pool(c, handle)
+    for one in wishes.array(count):
+        check_ordinal(c, one.location.id)
+        require(one.location.type == _ON_DEVICE and one.flags == _READ_AND_WRITE)
+
+
+@serves("cudaMemPoolGetAccess cuMemPoolGetAccess")
+def _get_access(c: Caller, out: Ref, handle: int, location: Ref) -> None:
+    _pool(c, handle)
+    check_ordinal(c, location.get().id)
+    out.set(_READ_AND_WRITE if location.get().type == _ON_DEVICE else 0)
 
 
 def _attribute(number: int) -> tuple[str, int]:

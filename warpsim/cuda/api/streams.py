@@ -3,8 +3,9 @@
 from warpsim.cuda.api.device import GREATEST_PRIORITY, LEAST_PRIORITY
 from warpsim.cuda.calls import Caller, Ref, serves
 from warpsim.cuda.errors import CudaError, require
+from warpsim.cuda.graphs import EventUse, Graph, Node
 from warpsim.cuda.operations import HostCall
-from warpsim.cuda.streams import Capture, Event, EventUse, Graph, Node, Stream, merged
+from warpsim.cuda.streams import Capture, Event, Stream, merged
 
 _NON_BLOCKING, _DISABLE_TIMING, _EXTERNAL, _SET_DEPENDENCIES = 1, 2, 1, 1
 # By the number of a launch attribute: the priority, and how the host waits.
@@ -70,8 +71,27 @@ def _set_attribute(c: Caller, handle: int, attribute: int, value: Ref) -> None:
     stream = c.context.stream(c, handle)
     if attribute == _PRIORITY_ATTRIBUTE:
         stream.priority = max(GREATEST_PRIORITY, min(value.get().priority, LEAST_PRIORITY))
-    elif attribute != _WAITING_ATTRIBUTE:
+    elif attribute == _WAITING_ATTRIBUTE:
+        stream.waiting_policy = value.get().syncPolicy
+    else:
         raise c.context.unsupported(f"{c.name} with attribute {attribute}")
+
+
+@serves("cudaStreamGetAttribute cuStreamGetAttribute")
+def _get_attribute(c: Caller, handle: int, attribute: int, out: Ref) -> None:
+    stream = c.context.stream(c, handle)
+    if attribute == _PRIORITY_ATTRIBUTE:
+        out.set({"priority": stream.priority})
+    elif attribute == _WAITING_ATTRIBUTE:
+        out.set({"syncPolicy": stream.waiting_policy})
+    else:
+        raise c.context.unsupported(f"{c.name} with attribute {attribute}")
+
+
+@serves("cudaStreamCopyAttributes cuStreamCopyAttributes")
+def _copy_attributes(c: Caller, to: int, of: int) -> None:
+    target, source = c.context.stream(c, to), c.context.stream(c, of)
+    target.priority, target.waiting_policy = source.priority, source.waiting_policy
 
 
 @serves("cudaEventCreate cudaEventCreateWithFlags cuEventCreate")

@@ -76,11 +76,12 @@ def _sampling(c: Caller, given: Struct, type_name: str) -> dict[str, Any]:
     }
 
 
-def _add(c: Caller, out: Ref, fields: dict[str, Any]) -> None:
+def _add(c: Caller, out: Ref, fields: dict[str, Any], *described_by: Struct) -> None:
     settings, textures = c.context.settings_of_program, c.context.executor.textures
     handle = settings["textures"] = settings.get("textures", 0) + 1
     textures.specs[handle] = texture = JobTexture(handle=handle, **fields)
     textures.tables += (texture_table(texture, handle, texture.address),)
+    textures.descriptions[handle] = described_by
     out.set(handle)
 
 
@@ -89,14 +90,25 @@ def _create_texture(c: Caller, out: Ref, resource: Ref, sampling: Ref, view: int
     if view:
         raise c.context.unsupported("A resource view of a texture")
     fields = _memory(c, given := resource.get())
-    options = _sampling(c, sampling.get(), fields["type"])
-    _add(c, out, fields | options | ({"filter": "point"} if given.resType == _LINEAR else {}))
+    fields |= _sampling(c, sampling.get(), fields["type"])
+    fields |= {"filter": "point"} if given.resType == _LINEAR else {}
+    _add(c, out, fields, given, sampling.get())
 
 
 @serves("cudaCreateSurfaceObject cuSurfObjectCreate")
 def _create_surface(c: Caller, out: Ref, resource: Ref) -> None:
     require((given := resource.get()).resType == _ARRAY)
-    _add(c, out, _memory(c, given))
+    _add(c, out, _memory(c, given), given)
+
+
+@serves("cudaGetTextureObjectResourceDesc cudaGetTextureObjectTextureDesc")
+@serves("cudaGetSurfaceObjectResourceDesc cuSurfObjectGetResourceDesc")
+@serves("cuTexObjectGetResourceDesc cuTexObjectGetTextureDesc")
+def _describe(c: Caller, out: Ref, handle: int) -> None:
+    require(given := c.context.executor.textures.descriptions.get(handle, ()))
+    if not (found := list(filter(out.can_hold, given))):
+        raise c.context.unsupported(f"{c.name} for an object that the other interface has made")
+    out.set(*found)
 
 
 @serves("cudaDestroyTextureObject cudaDestroySurfaceObject cuTexObjectDestroy cuSurfObjectDestroy")
@@ -105,4 +117,5 @@ def _destroy(c: Caller, handle: int) -> None:
     require(not handle or handle in textures.specs)
     c.context.queue.flush()
     textures.specs.pop(handle, None)
+    textures.descriptions.pop(handle, None)
     textures.tables = tuple(one for one in textures.tables if one.handle != handle)

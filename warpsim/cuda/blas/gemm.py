@@ -4,7 +4,6 @@ import struct
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from warpsim.cuda.api.launches import Geometry
 from warpsim.cuda.blas import tiling
 from warpsim.cuda.blas.launching import (
     BFLOAT,
@@ -18,6 +17,7 @@ from warpsim.cuda.blas.launching import (
 )
 from warpsim.cuda.blas.tiling import Tiling
 from warpsim.cuda.calls import Caller
+from warpsim.cuda.operations import Geometry
 from warpsim.devices import Device
 
 RELU, GELU = 1, 2

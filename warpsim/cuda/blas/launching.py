@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from warpsim import toolchain
-from warpsim.cuda.api.launches import Geometry, configuration_of
+from warpsim.cuda.api.launches import configuration_of
 from warpsim.cuda.calls import Caller
 from warpsim.cuda.modules import ProgramModule
-from warpsim.cuda.operations import KernelCall
+from warpsim.cuda.operations import Geometry, KernelCall
 from warpsim.kernels.kinds import LIBRARY_PREFIX
 
 # The largest that cuBLAS's manual recommends under cublasSetWorkspace.

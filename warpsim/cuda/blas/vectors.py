@@ -4,9 +4,9 @@ import struct
 from typing import NamedTuple
 
 from warpsim.cuda.api.copies import copy_bytes
-from warpsim.cuda.api.launches import Geometry
 from warpsim.cuda.blas.launching import DOUBLE, FLOAT, DataType, Handle, Scalar, launch
 from warpsim.cuda.calls import Caller
+from warpsim.cuda.operations import Geometry
 
 _PARAMETERS = struct.Struct("5Q2qd2i")  # as Vectors in kernels/vectors.cu
 _THREADS, _EACH, _MOST_PARTIALS, _PARTIAL_BYTES = 256, 4, 1024, 16

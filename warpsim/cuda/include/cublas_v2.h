@@ -2,10 +2,14 @@
 // NVIDIA's header. Names and values are those of the cuBLAS manual for CUDA 13.
 #pragma once
 
+// Programs test for this to see whether cuBLAS's types are declared.
+#define CUBLAS_API_H_
+
 #include <cuda_runtime_api.h>
 #include <library_types.h>
 
 #ifdef __cplusplus
+#include <cuComplex.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 extern "C" {

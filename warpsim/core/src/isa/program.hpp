@@ -103,7 +103,7 @@ WARPSIM_ENUM(ProductFlag, kSharedA, kSharedB, kTransposeA, kTransposeB, kNegate,
 WARPSIM_ENUM(TexelAccess, kFetch, kFilter, kGather, kClamp, kZero, kTrap)
 WARPSIM_ENUM(Geometry, kLine, kPlane, kVolume, kCube)
 WARPSIM_ENUM(Addressing, kWrap, kClamp, kMirror, kBorder)
-WARPSIM_ENUM(DriverFunction, kOther, kPrintf, kMalloc, kFree, kAssert)
+WARPSIM_ENUM(DriverFunction, kOther, kPrintf, kMalloc, kFree, kAssert, kSetConditional)
 WARPSIM_ENUM(Space, kGlobal, kShared, kLocal, kConstant, kGeneric)
 // kCount is an atomic increment whose lanes merge when they name the same word.
 WARPSIM_ENUM(Access, kLoad, kStore, kAtomic, kCount)
