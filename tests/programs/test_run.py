@@ -78,3 +78,26 @@ def test_a_program_that_has_become_slower_fails_against_its_baseline(shell, heat
 def test_an_option_after_the_source_is_said_to_go_to_the_program(shell, heat):
     assert "--device goes to the program" in shell.run(EXAMPLE, "--device=l4").errors
     assert "goes to the program" not in heat.errors
+
+
+def test_products_that_would_pass_the_budget_are_not_begun(shell):
+    """Counted as plain instructions they would fit, and be given up only after a minute."""
+    (shell.folder / "products.cu").write_text("""
+        #include <mma.h>
+        using namespace nvcuda::wmma;
+        __global__ void multiply(const half* in, float* out, int count) {
+            fragment<matrix_a, 16, 16, 16, half, row_major> a;
+            fragment<matrix_b, 16, 16, 16, half, col_major> b;
+            fragment<accumulator, 16, 16, 16, float> sums;
+            load_matrix_sync(a, in, 16), load_matrix_sync(b, in, 16), fill_fragment(sums, 0);
+            for (int n = 0; n < count; ++n) mma_sync(sums, a, b, sums);
+            store_matrix_sync(out, sums, 16, mem_row_major);
+        }
+        int main() {
+            void* both;
+            cudaMalloc(&both, 2048);
+            multiply<<<2000, 32>>>((half*)both, (float*)both + 256, 10000);
+            return cudaDeviceSynchronize();
+        }
+    """)
+    assert "launches were not computed, past the budget" in shell.run("products.cu").summary

@@ -80,6 +80,7 @@ class Instruction:
     # For reports. The core does not read these.
     name: str = ""
     line: int | None = None
+    product_fmas: int = 0  # the multiply-adds of a tensor-core product
     callee_writes: bool = False  # it may call a function of the driver that writes global memory
 
     def access_to(self, space: Space) -> Access | None:

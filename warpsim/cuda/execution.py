@@ -168,9 +168,7 @@ class Executor:
                 self._recorder.launch(
                     work, queued.after, queued.range_name, call, launch, self.textures.specs
                 )
-            computed = self.values.launch(
-                work.number, launch, timed.time.instructions * timed.scale
-            )
+            computed = self.values.launch(work.number, launch, timed.time.cost * timed.scale)
         except _native.LimitExceeded as error:
             raise CannotRunError(f"The kernel {name} does not end. {error}") from None
         for window in windows if computed else ():

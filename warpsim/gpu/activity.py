@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warpsim.core import _native
-from warpsim.core._native import SECTOR_BYTES, Pipe, Stall, Use
+from warpsim.core._native import FMAS_PER_INSTRUCTION, SECTOR_BYTES, Pipe, Stall, Use
 from warpsim.core.tables import Machine, Program
 
 Array = NDArray[np.float64]
@@ -61,6 +61,11 @@ class Activity:
         if total := stalls[:, reasons].sum():
             stalls[:, reasons] *= max(0, 1 + (factor - 1) * stalls.sum() / total)
         return replace(self, stall_cycles=stalls)
+
+    def cost_of_values(self, program: Program) -> float:
+        """In warp instructions, of which a tensor-core product counts as many."""
+        fmas = self.stall_cycles[:, Stall.SELECTED] @ [row.product_fmas for row in program.code]
+        return self.instructions + float(fmas) / FMAS_PER_INSTRUCTION
 
     @property
     def l2_bytes(self) -> float:

@@ -663,6 +663,8 @@ class DriverFunction(enum.IntEnum):
 
     ASSERT = 4
 
+    SET_CONDITIONAL = 5
+
 REGION_BITS: int = 42
 
 SHARED_REGION: int = 1
@@ -694,6 +696,8 @@ SECTOR_BYTES: int = 32
 LINE_BYTES: int = 128
 
 ROW_BYTES: int = 1024
+
+FMAS_PER_INSTRUCTION: int = 128
 
 NEAR_WAVES: float = 0.125
 

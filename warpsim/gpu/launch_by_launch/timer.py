@@ -41,7 +41,7 @@ class LaunchTime:
     """One simulation of a launch that has the GPU to itself."""
 
     measurements: Measurements
-    instructions: float
+    cost: float  # of computing its values, in warp instructions
     load: Load
     clock_mhz: float  # that the power limit allows
     link_slowdown: float  # from the link to the host
@@ -231,12 +231,12 @@ class LaunchTimer:
                 found = whole.attempt(run, self._counted) or found
         guesses = guesses_among(profile.versions)
         measured = replace(found.launches[0], guesses=guesses, checked=profile.checked)
-        load, instructions = found.load(self._device), measured.activity.instructions
+        load, cost = found.load(self._device), measured.activity.cost_of_values(grid.code.program)
         found = replace(found, launches={0: measured})
         timing = found.timeline.entries[0]
         assert timing
         by_link = _link_us(grid, self._device) * self._device.clock_mhz / max(timing.cycles, 1)
-        return LaunchTime(found, instructions, load, load.sustained_mhz(), by_link)
+        return LaunchTime(found, cost, load, load.sustained_mhz(), by_link)
 
     def _counted(self) -> None:
         self._spent += INSTRUCTIONS_PER_CHECK

@@ -55,6 +55,7 @@ def _product(
     (m, n, k), (a, b, c) = shape, _elements(d)
     flags |= {_FLAGS[one] for one in d.sass.modifiers if one in _FLAGS}
     modes = m | n << 8 | k << 20, a | b << 8 | c << 16, sum(1 << flag for flag in flags)
+    d.row.product_fmas = m * n * k
     return d.value(Op.PRODUCT, d.stage(*staged), modes=modes)
 
 

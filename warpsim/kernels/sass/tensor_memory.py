@@ -89,6 +89,7 @@ def _multiply(d: Decoder) -> None:
     modes = _KINDS.get(d.sass.opcode, Element.E4M3), is_in_columns, halvings
     d.effect(Op.COLUMN_PRODUCT, d.stage(*staged), modes=modes)
     d.row.control = Control.COLUMN_PRODUCT
+    d.row.product_fmas = 128 * 128 * 16  # a usual shape, as its own is in a register
     d.row.operands = descriptor, ZERO if is_in_columns else ONE
 
 

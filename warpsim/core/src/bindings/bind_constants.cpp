@@ -4,6 +4,7 @@
 
 #include "bindings/bindings.hpp"
 #include "exec/driver.hpp"
+#include "exec/products.hpp"
 #include "isa/numbers.hpp"
 #include "sampling/census.hpp"
 
@@ -63,6 +64,7 @@ void bind_constants(nb::module_& module) {
     module.attr("SECTOR_BYTES") = kSectorBytes;
     module.attr("LINE_BYTES") = kLineBytes;
     module.attr("ROW_BYTES") = kRowBytes;
+    module.attr("FMAS_PER_INSTRUCTION") = kFmasPerInstruction;
     module.def("region_base", &region_base, "region"_a);
     module.def("from_double", &from_double, "value"_a, "type"_a,
                "The bits of the nearest value of the type.");

@@ -43,7 +43,7 @@ void Executor::multiply_into_columns(const MicroOp& op, uint32_t flags) {
         op.mode<Element>(0),        op.modes[1] != 0, op.modes[2], join(staged(0), staged(1)),
         join(staged(2), staged(3)), staged(4),        staged(5),   staged(6) != 0};
     const ProductShape shape(product.instruction);
-    watchdog_.tick(shape.m * shape.n / 4);
+    watchdog_.tick(shape.m * shape.n * 16 / kFmasPerInstruction);
     product.compute(warp_->block->shared, warp_->block->tensor_memory, flags);
 }
 

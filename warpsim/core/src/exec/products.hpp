@@ -6,6 +6,9 @@
 
 namespace warpsim {
 
+// Multiply-adds of a product that take the host as long as a plain instruction does.
+constexpr int kFmasPerInstruction = 128;
+
 // One warp's part of it.
 struct Product {
     explicit Product(const MicroOp& op);

@@ -9,9 +9,6 @@
 namespace warpsim {
 namespace {
 
-// Multiply-adds of a product that take the host as long as a plain instruction does.
-constexpr int kFmasPerInstruction = 64;
-
 Taint taint_of_flags(uint32_t flags, Mask lanes) {
     return taint_of(flags & Word::kSynthetic ? lanes : 0, flags & Word::kUnknown ? lanes : 0);
 }
@@ -32,6 +29,19 @@ TexelRequest request_of(const MicroOp& op, std::span<const Lanes> stage, int lan
             stage[1][lane],
             {stage[2][lane], stage[3][lane], stage[4][lane]},
             std::bit_cast<float>(stage[5][lane])};
+}
+
+// Of a fragment of 8 by 8 halves.
+Lanes transposed(const Lanes& fragment) {
+    Lanes found;
+    for (int row = 0; row < 8; row += 2)
+        for (int word = 0; word < 4; ++word) {
+            const uint32_t upper = fragment[8 * word + row / 2],
+                           lower = fragment[8 * word + 4 + row / 2];
+            found[4 * row + word] = (upper & 0xffff) | lower << 16;
+            found[4 * row + 4 + word] = upper >> 16 | (lower & 0xffff0000);
+        }
+    return found;
 }
 
 std::string triple(uint32_t x, uint32_t y, uint32_t z) {
@@ -89,17 +99,16 @@ Taint Executor::move_matrices(const MicroOp& op, Taint taint) {
     const MatrixMove move = op.mode<MatrixMove>(0);
     const int matrices = op.modes[2];
     for (int matrix = 0; matrix < matrices; ++matrix) {
-        const auto word = [&](std::span<Lanes> in, bool as_rows, int row, int column) -> uint32_t& {
-            return as_rows ? in[column / 2][8 * matrix + row] : in[matrix][4 * row + column / 2];
-        };
-        for (int row = 0; row < 8; ++row)
-            for (int column = 0; column < 8; ++column) {
-                const auto [r, c] = op.modes[1] ? std::pair(column, row) : std::pair(row, column);
-                const uint32_t half =
-                    word(staged_, move == MatrixMove::kFromRows, r, c) >> c % 2 * 16 & 0xffff;
-                uint32_t& into = word(staged_results_, move == MatrixMove::kToRows, row, column);
-                into = column % 2 ? into | half << 16 : half;
-            }
+        Lanes fragment = staged_[matrix];
+        if (move == MatrixMove::kFromRows)
+            for (int lane = 0; lane < kWarpSize; ++lane)
+                fragment[lane] = staged_[lane % 4][8 * matrix + lane / 4];
+        if (op.modes[1]) fragment = transposed(fragment);
+        if (move == MatrixMove::kToRows)
+            for (int lane = 0; lane < kWarpSize; ++lane)
+                staged_results_[lane % 4][8 * matrix + lane / 4] = fragment[lane];
+        else
+            staged_results_[matrix] = fragment;
     }
     const Mask given = move == MatrixMove::kFromRows ? kAllLanes >> (32 - 8 * matrices) : kAllLanes;
     return pooled(taint & both_halves(given));
