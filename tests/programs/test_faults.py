@@ -37,6 +37,11 @@ def test_a_fault_is_named_once_with_its_lines(run, case, code, lines, words):
         assert text in found.summary
 
 
+def test_a_fault_in_a_function_of_a_header_names_that_file(run):
+    (fault,) = run("overrun_in_a_header").faults
+    assert fault == ("out_of_bounds", "fill_by_helper", place("helpers.h", "helper"))
+
+
 def test_without_an_exit_code_for_faults_the_status_is_the_programs(run):
     assert run("race").status == 0
 

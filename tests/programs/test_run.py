@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.programs.running import EXAMPLE
+from warpsim.toolchain import wheels
 
 
 @pytest.fixture(scope="module")
@@ -101,3 +102,13 @@ def test_products_that_would_pass_the_budget_are_not_begun(shell):
         }
     """)
     assert "launches were not computed, past the budget" in shell.run("products.cu").summary
+
+
+@pytest.mark.skipif(not wheels.cutlass_folders(), reason="needs the extra `cutlass`")
+def test_the_headers_of_cutlass_are_found(shell):
+    (shell.folder / "sizes.cu").write_text("""
+        #include <cutlass/half.h>
+        #include <cutlass/util/exceptions.h>
+        int main() { return sizeof(cutlass::half_t); }
+    """)
+    assert shell.run("sizes.cu").status == 2

@@ -104,3 +104,10 @@ def test_what_cannot_be_compared_is_refused(run, rows, options, message):
     outcome = run(rows, *options)
     assert outcome.exit_code
     assert message in outcome.stderr
+
+
+def test_a_recording_is_refused_with_what_to_give_instead(tmp_path):
+    (recording := tmp_path / "app.json").write_text(json.dumps({"device": "l4", "launches": []}))
+    outcome = CliRunner().invoke(validate, [str(recording), str(tmp_path / "measured.csv")])
+    assert outcome.exit_code
+    assert "`warpsim run --report`" in outcome.stderr

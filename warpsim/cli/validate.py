@@ -11,7 +11,7 @@ from warpsim.cli import validation_report
 from warpsim.cli.local import cache_dir, time_limit_option, workers_option
 from warpsim.cli.progress import progress_bar
 from warpsim.errors import WarpsimError
-from warpsim.job_files import include_option, load_job_file
+from warpsim.job_files import include_option, is_sweep, load_job_file
 from warpsim.toolchain import toolkits
 from warpsim.validation import nsight, program
 from warpsim.validation.comparison import Choices, Comparison
@@ -108,6 +108,11 @@ def validate(
     For a program, give the report of `warpsim run` and the output of `ncu --csv`.
     """
     sweep = load_job_file(sweep_file, include_folders=include_folders)
+    if "launches" in sweep and not (is_sweep(sweep) or program.is_report(sweep)):
+        raise click.ClickException(
+            f"{sweep_file} is a job or a recording. Give a sweep of it, or its result, as "
+            "`warpsim run --report` or `warpsim simulate --json` writes it."
+        )
     predictor = Predictor(cache_dir(), workers, time_limit_s)
     try:
         if program.is_report(sweep):

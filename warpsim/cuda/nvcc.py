@@ -73,7 +73,8 @@ def command_for(arguments: Sequence[str], sm: int, cache_dir: Path) -> list[str]
         words.append("-lineinfo")
     if not {"-g", "--debug"} & set(words):
         words.append("-Xcompiler=-g1")
-    words.append(f"-isystem={Path(__file__).with_name('include')}")
+    folders = Path(__file__).with_name("include"), *wheels.cutlass_folders()
+    words += [f"-isystem={one}" for one in folders]
     words += [f"-L{_link_folder(cache_dir)}", f"-Xlinker=-rpath-link,{library_folder()}"]
     return [str(wheels.root() / "bin/nvcc"), *words]
 

@@ -83,6 +83,8 @@ class CompiledKernel:
     symbol: str = ""  # mangled
     # The source file of the lines, each with the first instruction from which it holds.
     files: tuple[tuple[int, str], ...] = ()
+    # Likewise, the file and the line of instructions that have no line in their own file.
+    places_elsewhere: tuple[tuple[int, str, int], ...] = ()
     # In separately compiled code: the instruction of each function whose address is taken.
     function_entries: tuple[int, ...] = ()
     externals: tuple[str, ...] = ()  # functions that it leaves to the driver, such as vprintf
@@ -92,3 +94,8 @@ class CompiledKernel:
 
     def file_of(self, instruction: int) -> str | None:
         return next((name for first, name in reversed(self.files) if first <= instruction), None)
+
+    def place_elsewhere(self, instruction: int) -> tuple[int, str] | None:
+        """The line and the file of an instruction that has no line of its own."""
+        places = reversed(self.places_elsewhere)
+        return next(((line, name) for first, name, line in places if first <= instruction), None)

@@ -14,7 +14,7 @@ from warpsim.errors import SpecError
 from warpsim.toolchain import names, targets, toolkits
 from warpsim.toolchain.compiled import CompiledKernel, Parameter
 from warpsim.toolchain.elf import FUNCTION, DamagedError, Elf, Symbol
-from warpsim.toolchain.lines import Rows, line_rows, source_lines
+from warpsim.toolchain.lines import Rows, line_rows, places_elsewhere, source_lines
 from warpsim.toolchain.linking import ENTRY, Image
 from warpsim.toolchain.machine_code import MachineCode, Note
 
@@ -85,6 +85,7 @@ class Module:
         if not 0 < registers <= 255 or barriers > 16:
             raise DamagedError("its count of registers or barriers is impossible")
         lines, files = source_lines(self._line_rows, image.sections, file)
+        elsewhere = () if file else places_elsewhere(self._line_rows, image.sections, lines)
         compiled = CompiledKernel(
             name=kernel.name,
             sm=targets.current_name(self.sm),
@@ -107,6 +108,7 @@ class Module:
             notes=tuple(_notes(stack_bytes, image)),
             symbol=symbol.name,
             files=tuple(files),
+            places_elsewhere=tuple(elsewhere),
             function_entries=image.function_entries(),
             externals=tuple(sorted(image.externals)),
             max_cluster_blocks=int.from_bytes(

@@ -78,6 +78,24 @@ def source_lines(
     return lines, files
 
 
+def places_elsewhere(
+    rows: Rows, sections: list[Section], lines: list[int | None]
+) -> Iterator[tuple[int, str, int]]:
+    """Of code that lacks one of `lines`, as a header's function does if it is not inlined.
+
+    Each is the first instruction from which it holds, and the outermost file and line.
+    """
+    first = 0
+    for section in sections:
+        table = {first + row.address // 16: row for row in rows.get(section.index, [])}
+        first += section.size_bytes // 16
+        for position, row in sorted(table.items()):
+            while row.caller:
+                row = row.caller
+            if position < first and lines[position] is None and 0 < row.line < 1 << 31:
+                yield position, row.file, row.line
+
+
 def _line_in(row: _Row | None, file: str | None) -> int | None:
     while row and (row.file != file or not 0 < row.line < 1 << 31):
         row = row.caller

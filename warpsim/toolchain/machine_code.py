@@ -61,6 +61,7 @@ def _kernel_from_json(fields: dict[str, Any]) -> CompiledKernel:
         "relocations": tuple(Relocation(**item) for item in fields["relocations"]),
         "notes": tuple(map(tuple, fields["notes"])),
         "files": tuple(map(tuple, fields["files"])),
+        "places_elsewhere": tuple(map(tuple, fields["places_elsewhere"])),
         "function_entries": tuple(fields["function_entries"]),
         "externals": tuple(fields["externals"]),
     }

@@ -22,10 +22,14 @@ def root() -> Path:
     raise WarpsimError("NVIDIA's compiler is missing: install the wheel nvidia-cuda-nvrtc 13.")
 
 
+def cutlass_folders() -> list[Path]:
+    """Its headers' and then its utilities', if its wheel is installed beside the others."""
+    source = root().parents[1] / "cutlass_library/source"
+    return [one for one in (source / "include", source / "tools/util/include") if one.is_dir()]
+
+
 def include_folders() -> tuple[str, ...]:
-    """With CUTLASS's, if its wheel is installed beside the others."""
-    cutlass = root().parents[1] / "cutlass_library/source/include"
-    return (*INCLUDE_FOLDERS, *([os.path.relpath(cutlass, root())] if cutlass.is_dir() else []))
+    return (*INCLUDE_FOLDERS, *(os.path.relpath(one, root()) for one in cutlass_folders()[:1]))
 
 
 def installed() -> list[str]:

@@ -3,6 +3,10 @@
 
 #include "cases.h"
 
+#ifndef CUBLAS_API_H_
+#error "Programs test for this, as they do with NVIDIA's header."
+#endif
+
 static cublasHandle_t blas() {
     cublasHandle_t handle;
     OK(cublasCreate(&handle));

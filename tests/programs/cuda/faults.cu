@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "cases.h"
+#include "helpers.h"
 
 __global__ void fill(int* values) { values[blockIdx.x * blockDim.x + threadIdx.x] = 1; }  // fill
 
@@ -14,6 +15,10 @@ CASE(overrun) {
     fill<<<1, 128>>>(values);
     OK(cudaDeviceSynchronize());
 }
+
+__global__ void fill_by_helper(int* values) { put_one(values, threadIdx.x); }
+
+CASE(overrun_in_a_header) { fill_by_helper<<<1, 32>>>(zeros<int>(30)); }
 
 CASE(null_pointer) {
     int* values = zeros<int>(1);

@@ -135,7 +135,7 @@ class _Fault:
         if self._event != Event.BARRIER_DEADLOCK:
             who += f"{self._thread(self._seen.thread)} "
         deed, *advice = self._sentences(self._seen)
-        place = self._code[self._position].line, self._file(self._position)
+        place = self._place(self._position)
         if is_proven:
             return Note(_CODES[self._event], " ".join([who + deed, *advice]), *place)
         caveat = (
@@ -147,13 +147,17 @@ class _Fault:
     def _thread(self, index: int) -> str:
         return f"thread {_spelt(index, self._launch.entry.block)}"
 
-    def _file(self, position: int) -> str | None:
-        assert self._launch.compiled
-        name = self._launch.compiled.file_of(position)
-        return name if name != FILE_NAME and self._code[position].line else None
+    def _place(self, position: int) -> tuple[int | None, str | None]:
+        """Its line and its file."""
+        compiled = self._launch.compiled
+        assert compiled
+        if not (line := self._code[position].line):
+            return compiled.place_elsewhere(position) or (None, None)
+        name = compiled.file_of(position)
+        return line, name if name != FILE_NAME else None
 
     def _at(self, position: int) -> str:
-        line, file = self._code[position].line, self._file(position)
+        line, file = self._place(position)
         if line is None:
             return f"at instruction {position}"
         return f"at {file}:{line}" if file else f"at line {line}"
