@@ -81,7 +81,7 @@ class Instruction:
     name: str = ""
     line: int | None = None
     product_fmas: int = 0  # the multiply-adds of a tensor-core product
-    callee_writes: bool = False  # it may call a function of the driver that writes global memory
+    uses_heap: bool = False  # it may call malloc or free
 
     def access_to(self, space: Space) -> Access | None:
         """What it may do in that space."""

@@ -52,7 +52,7 @@ class Context:
         path = settings.recording
         self.recorder = Recorder(path, self.gpu, self.memory) if path else None
         self.executor = Executor(
-            self.gpu, self.memory, settings.compute, self.ledger, self.recorder, check
+            self.gpu, self.memory, settings.compute, self.ledger, self.recorder, check, self.warn
         )
         self.executor.estimates = False if settings.simulates_all else None
         self.queue = Queue(device, self.executor)

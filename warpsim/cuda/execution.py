@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -12,16 +12,17 @@ from warpsim.core.tables import Texture
 from warpsim.cuda.errors import CannotRunError, CudaError
 from warpsim.cuda.ledger import Ledger
 from warpsim.cuda.memory import Memory, Window
-from warpsim.cuda.moves import Mover
+from warpsim.cuda.moves import STEERING_BYTES, Mover
 from warpsim.cuda.operations import Allocate, Free, HostCall, KernelCall, Move, Operation, Side
 from warpsim.cuda.recording import Recorder
-from warpsim.gpu import Check, Gpu, Pointer
+from warpsim.gpu import Check, Gpu
 from warpsim.gpu.budget import BudgetSpentError, within
 from warpsim.gpu.commands import KernelLaunch, Transfer
 from warpsim.gpu.launch_by_launch.streams import Work
 from warpsim.gpu.launch_by_launch.values import Compute, Computed, ProgramValues
 from warpsim.gpu.launching import pointers_in, raw_arguments
 from warpsim.kernels.contents import bytes_of
+from warpsim.kernels.sass.control import SET_CONDITIONAL
 from warpsim.kernels.slicing import Values
 from warpsim.spec.arguments import JobTexture
 
@@ -68,13 +69,15 @@ class Executor:
         ledger: Ledger,
         recorder: Recorder | None,
         check: Check,
+        warn: Callable[[str], None],
     ) -> None:
         self._gpu, self._memory, self._check = gpu, memory, check
-        self._ledger, self._recorder = ledger, recorder
+        self._ledger, self._recorder, self._warn = ledger, recorder, warn
         self.values = ProgramValues(gpu.store, compute, check)
         self.mover = Mover(memory, self.values)
         self.textures = Textures()
         self.error = 0  # sticky
+        self.conditions: dict[int, int | None] = {}  # of graphs, by handle. None: not computed
         self.output, self.error_output = bytearray(), bytearray()
         self.estimates: bool | None = None
         self.kernel_name = ""  # of the last launch
@@ -111,13 +114,6 @@ class Executor:
                 assert one.work
                 self._ledger.add(one.work, one.operation, one.range_name)
 
-    def word_at(self, pointer: Pointer) -> int | None:
-        """After all that has been executed. None if it was not computed."""
-        version = self._gpu.store.computed([pointer.allocation])[pointer.allocation]
-        if version.guess or not version.contents:
-            return None
-        return int.from_bytes(bytes_of(version.contents, pointer.offset_bytes, 4), "little")
-
     def _execute(self, queued: Queued) -> None:
         operation, work = queued.operation, queued.work
         self._check()
@@ -137,6 +133,8 @@ class Executor:
             self._move(operation, work, queued)
 
     def _move(self, move: Move, work: Work | None, queued: Queued) -> None:
+        sides = [one.on_gpu for one in (move.target, move.source) if isinstance(one, Side)]
+        gone = [one for one in sides if one and one.allocation not in self._gpu.space.shared]
         if work:
             source = move.source.on_gpu if isinstance(move.source, Side) else None
             width, rows, slices = move.extent
@@ -144,6 +142,10 @@ class Executor:
             work.memory_cycles = self._gpu.timer.transfer(transfer)
             if self._recorder:
                 self._recorder.transfer(work, queued.after, queued.range_name, transfer)
+        if gone:
+            part = gone[0].allocation.parts[0]
+            history = f" {part.history()}" if part.history else ""
+            return self._fail(f"A copy or a memset uses {part.name} after it was freed.{history}")
         # The call has checked the host's memory. A program that has ended since has none.
         with contextlib.suppress(CudaError):
             self.mover.move(work.number if work else 0, move)
@@ -168,7 +170,10 @@ class Executor:
                 self._recorder.launch(
                     work, queued.after, queued.range_name, call, launch, self.textures.specs
                 )
-            computed = self.values.launch(work.number, launch, timed.time.cost * timed.scale)
+            sets_conditions = SET_CONDITIONAL in call.configuration.kernel.resources.externals
+            steers = sets_conditions or any(_is_flag(one, launch) for one in windows)
+            cost = timed.time.cost * timed.scale
+            computed = self.values.launch(work.number, launch, cost, steers=steers)
         except _native.LimitExceeded as error:
             raise CannotRunError(f"The kernel {name} does not end. {error}") from None
         for window in windows if computed else ():
@@ -177,6 +182,20 @@ class Executor:
             self._memory.write_to_host(window, contents)
         self._ledger.note(work, call, computed)
         self._take_effects(name, launch, computed, work)
+        if sets_conditions:
+            self._take_conditions(name, computed)
+
+    def _take_conditions(self, name: str, computed: Computed | None) -> None:
+        if not computed:
+            self.conditions = dict.fromkeys(self.conditions)
+        elif computed.conditions.keys() <= self.conditions.keys():
+            self.conditions |= computed.conditions
+        else:
+            self._fail(f"The kernel {name} gives {SET_CONDITIONAL} a handle that no graph has.")
+
+    def _fail(self, cause: str) -> None:
+        self._warn(cause)
+        self.error = self.error or CudaError("IllegalAddress").number
 
     def _take_effects(
         self, name: str, launch: KernelLaunch, computed: Computed | None, work: Work
@@ -266,6 +285,15 @@ class Executor:
         except BudgetSpentError:
             return True
         return False
+
+
+def _is_flag(window: Window, launch: KernelLaunch) -> bool:
+    """Whether the launch writes to so little of the host's memory that it is likely to steer it."""
+    return (
+        (window.allocation in launch.parameters or not window.allocation.is_on_host)
+        and window.allocation in launch.reads_and_writes[1]
+        and sum(one.size_bytes for one in window.blocks) <= STEERING_BYTES
+    )
 
 
 def _unknown_call(name: str, launch: KernelLaunch) -> str:

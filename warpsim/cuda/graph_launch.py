@@ -1,6 +1,7 @@
 """Queues the work of a graph's nodes. Each chain of nodes is a stream on the timeline."""
 
 from collections.abc import Iterator
+from itertools import count
 
 from warpsim.cuda.context import Context
 from warpsim.cuda.errors import require
@@ -9,6 +10,7 @@ from warpsim.cuda.operations import Allocate, Free
 from warpsim.cuda.streams import Frontier, Stream, merged
 
 _AUTO_FREE_ON_LAUNCH = 1  # of cudaGraphInstantiateFlags
+_SUSPECT_ITERATIONS = 20_000
 
 
 class GraphLaunch:
@@ -17,26 +19,34 @@ class GraphLaunch:
 
     def submit(self, graph: Graph) -> None:
         queue, stream = self._queue, self._stream
-        graphs = list(graph.with_children())
-        stale = self._unfreed(graphs)
-        require(not stale or graph.flags & _AUTO_FREE_ON_LAUNCH)
+        stale = self._check_memory(graph)
         queue.make_room()
-        after = queue.frontier_of(stream)
+        after = merged(queue.frontier_of(stream), graph.frontier)
         for free in stale:
             self._context.memory.release(free.block)
             queue.add(free, stream, stream.number, after)
-        for move in (move for one in graphs for move in one.defaults):
-            queue.add(move, stream, stream.number, after)
-        stream.frontier = self._add_graph(graph, stream.number, after)
+        conditions = (pair for one in graph.with_children() for pair in one.conditions.items())
+        if defaults := {handle: value for handle, value in conditions if value is not None}:
+            queue.flush()
+            self._context.executor.conditions |= defaults
+        stream.frontier = graph.frontier = self._add_graph(graph, stream.number, after)
         queue.host_us += self._context.device.launch_period_us
 
-    def _unfreed(self, graphs: list[Graph]) -> list[Free]:
-        """What its last launch has left allocated. Raises if it frees what is not there."""
-        contents = [node.content for graph in graphs for node in graph.nodes]
-        own = [one.block for one in contents if isinstance(one, Allocate)]
-        freed = (one.block for one in contents if isinstance(one, Free))
-        require(all(one in own or not one.is_reservation for one in freed))
-        return [Free(one) for one in own if not one.is_reservation]
+    def _check_memory(self, graph: Graph) -> list[Free]:
+        """Raises if a node would fail. Gives what the last launch has left allocated."""
+        contents = (node.content for one in graph.with_children() for node in one.nodes)
+        has_steps = any(isinstance(one, Allocate | Free) for one in contents)
+        steps = list(_memory_steps(graph)) if has_steps else []
+        own = [one.block for one in steps if isinstance(one, Allocate)]
+        stale = [one for one in own if not one.is_reservation]
+        require(not stale or (graph.flags or 0) & _AUTO_FREE_ON_LAUNCH)
+        memory = self._context.memory
+        used_bytes = memory.used_bytes - sum(one.size_bytes for one in stale)
+        for step in steps:
+            require(step.block in own or not step.block.is_reservation)
+            used_bytes += step.block.size_bytes * (1 if isinstance(step, Allocate) else -1)
+            require(used_bytes <= memory.total_bytes, "MemoryAllocation")
+        return list(map(Free, stale))
 
     def _add_graph(self, graph: Graph, lane: int, after: Frontier) -> Frontier:
         reached: dict[Node, Frontier] = {}
@@ -79,7 +89,14 @@ class GraphLaunch:
 
     def _bodies_to_run(self, conditional: Conditional) -> Iterator[Graph]:
         if conditional.kind == "While":
-            while self._value_of(conditional):
+            for iterations in count():
+                if not self._value_of(conditional):
+                    return
+                if iterations == _SUSPECT_ITERATIONS:
+                    self._context.warn(
+                        f"A graph's while node has run {iterations:,} times. If it should not, see "
+                        "that its body calls cudaGraphSetConditional with 0."
+                    )
                 yield conditional.bodies[0]
         else:
             value = self._value_of(conditional)
@@ -93,9 +110,15 @@ class GraphLaunch:
         self._queue.flush()
         if context.executor.error:
             return 0
-        if (value := context.executor.word_at(conditional.value)) is None:
-            context.warn(
-                "A graph's condition was not computed, and is taken to be 0. `--compute all` "
-                "computes it."
-            )
+        if (value := context.executor.conditions[conditional.handle]) is None:
+            context.assumed["condition_not_computed"] = None
         return value or 0
+
+
+def _memory_steps(graph: Graph) -> Iterator[Allocate | Free]:
+    """In the order in which they are queued."""
+    for node in graph.in_order():
+        if isinstance(node.content, Allocate | Free):
+            yield node.content
+        for child in node.children:
+            yield from _memory_steps(child)

@@ -8,8 +8,7 @@ from typing import Any, Literal
 
 from warpsim.cuda.errors import CudaError
 from warpsim.cuda.operations import Allocate, Free, HostCall, KernelCall, Move, Operation
-from warpsim.cuda.streams import Event
-from warpsim.gpu import Pointer
+from warpsim.cuda.streams import Event, Frontier
 
 _KINDS = {KernelCall: "Kernel", HostCall: "Host", Allocate: "MemAlloc", Free: "MemFree"}
 
@@ -23,7 +22,7 @@ class EventUse:
 @dataclass(frozen=True, slots=True)
 class Conditional:
     kind: Literal["If", "While", "Switch"]
-    value: Pointer  # its handle is this address, at which kernels set it
+    handle: int  # of its condition
     bodies: "tuple[Graph, ...]"
 
 
@@ -43,6 +42,7 @@ class Node:
     given: Any = None  # the struct that it was made from
     attributes: dict[int, bytes] = field(default_factory=dict)  # of a kernel, by their numbers
     is_enabled: bool = True
+    is_destroyed: bool = False
 
     @property
     def children(self) -> "tuple[Graph, ...]":
@@ -57,36 +57,58 @@ class Graph:
     # Of a clone: its node for each, those of child graphs too.
     originals: dict[Node, Node] = field(default_factory=dict)
     lanes: list[int] = field(default_factory=list)  # streams for its branches, once it has run
-    flags: int = 0  # that it was instantiated with
-    defaults: list[Move] = field(default_factory=list)  # set its conditions as a launch starts
+    flags: int | None = None  # of an instance
+    frontier: Frontier = ()  # of an instance's last launch
+    # By their handles, with the value that each gets as a launch starts, if it has one.
+    conditions: dict[int, int | None] = field(default_factory=dict)
     user_objects: Counter[UserObject] = field(default_factory=Counter)  # with its references
 
     def add(self, kind: str, content: "Content", after: Iterable[Node]) -> Node:
-        self.nodes.append(Node(self, kind, content, list(after)))
+        """A capture may name a node that has been destroyed since."""
+        self.nodes.append(Node(self, kind, content, [n for n in after if not n.is_destroyed]))
         return self.nodes[-1]
 
     def clone(self) -> "Graph":
         """It has references of its own to the user objects."""
-        clone = Graph(defaults=list(self.defaults), user_objects=self.user_objects.copy())
+        clone = Graph(conditions=dict(self.conditions), user_objects=self.user_objects.copy())
         for one, references in clone.user_objects.items():
             one.graph_references += references
         own = {node: clone.add(node.kind, _cloned(node.content), ()) for node in self.nodes}
         for node, copy in own.items():
             copy.after = [own[other] for other in node.after]
             copy.given, copy.attributes = node.given, dict(node.attributes)
+            copy.is_enabled = node.is_enabled
             for child in copy.children:
                 clone.originals |= child.originals
         clone.originals |= own
         return clone
 
+    def difference_from(self, other: "Graph") -> "tuple[str, Node | None] | None":
+        """What keeps it from taking the other's parameters, and at which of the other's nodes."""
+        if len(self.nodes) != len(other.nodes):
+            return "TopologyChanged", None
+        own_of = dict(zip(other.nodes, self.nodes, strict=True))
+        for given, own in own_of.items():
+            if own.kind != given.kind:
+                return "NodeTypeChanged", given
+            is_alike = own.after == [own_of[one] for one in given.after]
+            if not is_alike or len(own.children) != len(given.children):
+                return "TopologyChanged", given
+            for child, given_child in zip(own.children, given.children, strict=True):
+                if found := child.difference_from(given_child):
+                    return found
+        return None
+
     def take_parameters(self, other: "Graph") -> None:
-        """From one of the same shape. Those of child graphs are left to them."""
-        self.defaults = list(other.defaults)
+        """From one of the same shape."""
+        self.conditions = dict(other.conditions)
         for own, given in zip(self.nodes, other.nodes, strict=True):
             if isinstance(given.content, Conditional):
                 own.content = replace(given.content, bodies=own.children)
             elif not own.children:
                 own.content, own.given = given.content, given.given
+            for child, given_child in zip(own.children, given.children, strict=True):
+                child.take_parameters(given_child)
         for one in other.user_objects.keys() - self.user_objects.keys():
             self.user_objects[one] = 1
             one.graph_references += 1

@@ -53,6 +53,8 @@ class Block:
     def history(self) -> str:
         places = [f" at {line}" if (line := source_line(one)) else "" for one in self.sites]
         freed = f", and freed{places[1]}" if places[1:] and self.part.is_freed else ""
+        if self.is_of_graph:
+            return f"It is a graph's memory, allocated{places[0]} at each launch of that{freed}."
         return f"It is {self.kind} memory, allocated{places[0]}{freed}."
 
 

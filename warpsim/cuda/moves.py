@@ -14,7 +14,7 @@ from warpsim.gpu.launch_by_launch.values import ProgramValues
 from warpsim.kernels.contents import contents_of, repeated_contents
 
 # A copy to the host of up to this much is likely to steer it, so pending bytes are computed for it.
-_STEERING_BYTES = 4096
+STEERING_BYTES = 4096
 _PART_BYTES = 8 << 20  # moved at a time. The allocator reuses so much without a page fault
 
 
@@ -69,7 +69,7 @@ class Mover:
         if not (pointer := self._on_device(source)):
             return read_host(move, source) if move.staged is None else move.staged
         data, store = bytearray(span_bytes(source, move.extent)), self._values.store
-        if len(data) <= _STEERING_BYTES:
+        if len(data) <= STEERING_BYTES:
             store.computed([pointer.allocation])
         version = store.version(pointer.allocation)
         if version.contents:

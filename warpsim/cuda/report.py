@@ -83,8 +83,8 @@ def _assumptions(context: Context, settings: Settings) -> Iterator[Note]:
             "outputs_not_real",
             f"The program's outputs are not real: {ledger.uncomputed_launches:,} of "
             f"{ledger.launches:,} launches were not computed, {why}, from launch {number:,} "
-            f"({short_name(name)}) on. The host got zeros for what they store. `--compute all` "
-            "computes it.",
+            f"({short_name(name)}) on. The host got zeros for what they store, or old values in "
+            "managed and pinned memory. `--compute all` computes it.",
         )
     if ledger.unmodelled:
         yield Note(
@@ -113,6 +113,12 @@ def _assumptions(context: Context, settings: Settings) -> Iterator[Note]:
         )
     if "conditional_node" in context.assumed:
         yield Note("conditional_node", "A graph's conditional nodes take no time to decide.")
+    if "condition_not_computed" in context.assumed:
+        yield Note(
+            "condition_not_computed",
+            "A graph's condition was not computed, and was taken to be 0, so launches may be "
+            "missing. `--compute all` computes it.",
+        )
     if ledger.has_used_host_memory:
         yield Note(
             "host_memory_as_device",

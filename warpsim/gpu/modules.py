@@ -12,7 +12,7 @@ from warpsim.kernels.contents import repeated_contents
 from warpsim.kernels.flow import Flow
 from warpsim.kernels.pointers import LOADED, GlobalAccess, global_accesses, needs_loaded_values
 from warpsim.kernels.sass import lower_sass
-from warpsim.kernels.sass.control import HEAP_FUNCTIONS, SET_CONDITIONAL, driver_address
+from warpsim.kernels.sass.control import HEAP_FUNCTIONS, driver_address
 from warpsim.kernels.signature import POINTER_BYTES, pointer_bytes
 from warpsim.kernels.slicing import Values
 from warpsim.toolchain.compiled import CompiledKernel, GlobalVariable
@@ -93,8 +93,6 @@ class Function:
         return self._lowered[values, cluster]
 
     def may_load_pointers(self, cluster: tuple[int, int, int]) -> bool:
-        if SET_CONDITIONAL in self.compiled.externals:
-            return True
         code = self.code(Values.NEEDED, cluster)
         reads_addresses = (
             code.needs_loaded_values or code.constants_read is None or code.uses_textures

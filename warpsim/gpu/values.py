@@ -109,6 +109,9 @@ class Store:
     def budget(self) -> int:
         return self._budget
 
+    def spend(self, instructions: int) -> None:
+        self._budget -= instructions
+
     def put(self, allocation: Allocation, contents: Contents, guess: str | None = None) -> None:
         self._catch_up()
         self._versions[allocation] = Version(contents, guess=guess)

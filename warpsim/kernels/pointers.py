@@ -76,8 +76,8 @@ def global_accesses(flow: Flow, program: Program) -> list[tuple[int | None, Glob
 
 
 def _of_calls(program: Program) -> Iterator[GlobalAccess]:
-    """malloc and free keep their books in the heap, and a graph's condition lies in memory too."""
-    if any(row.callee_writes for row in program.code):
+    """malloc and free keep their books in the heap."""
+    if any(row.uses_heap for row in program.code):
         is_computed = bool(program.find(Op.DRIVER_CALL))
         yield GlobalAccess(LOADED, True, True, is_computed=is_computed, is_strong=False)
 

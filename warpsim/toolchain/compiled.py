@@ -81,10 +81,8 @@ class CompiledKernel:
     relocations: tuple[Relocation, ...]
     notes: tuple[tuple[str, str], ...]  # (code, message) of each thing assumed or ignored
     symbol: str = ""  # mangled
-    # The source file of the lines, each with the first instruction from which it holds.
-    files: tuple[tuple[int, str], ...] = ()
-    # Likewise, the file and the line of instructions that have no line in their own file.
-    places_elsewhere: tuple[tuple[int, str, int], ...] = ()
+    # Of code that came as a binary: files and lines, after the instruction from which each holds.
+    places: tuple[tuple[int, str, int], ...] = ()
     # In separately compiled code: the instruction of each function whose address is taken.
     function_entries: tuple[int, ...] = ()
     externals: tuple[str, ...] = ()  # functions that it leaves to the driver, such as vprintf
@@ -92,10 +90,8 @@ class CompiledKernel:
     needs_cluster: bool = False  # __cluster_dims__, also with no size, or .explicitcluster
     grid_counts_clusters: bool = False  # __block_size__ or .blocksareclusters
 
-    def file_of(self, instruction: int) -> str | None:
-        return next((name for first, name in reversed(self.files) if first <= instruction), None)
-
-    def place_elsewhere(self, instruction: int) -> tuple[int, str] | None:
-        """The line and the file of an instruction that has no line of its own."""
-        places = reversed(self.places_elsewhere)
-        return next(((line, name) for first, name, line in places if first <= instruction), None)
+    def place_of(self, instruction: int) -> tuple[int, str] | None:
+        """Its line and its file, which may be another than that of the instruction's own line."""
+        places = reversed(self.places)
+        found = next(((line, name) for first, name, line in places if first <= instruction), None)
+        return found if found and found[0] else None

@@ -14,7 +14,7 @@ from warpsim.errors import SpecError
 from warpsim.toolchain import names, targets, toolkits
 from warpsim.toolchain.compiled import CompiledKernel, Parameter
 from warpsim.toolchain.elf import FUNCTION, DamagedError, Elf, Symbol
-from warpsim.toolchain.lines import Rows, line_rows, places_elsewhere, source_lines
+from warpsim.toolchain.lines import Rows, line_rows, source_lines, source_places
 from warpsim.toolchain.linking import ENTRY, Image
 from warpsim.toolchain.machine_code import MachineCode, Note
 
@@ -84,8 +84,7 @@ class Module:
         barriers = records.get(_NUM_BARRIERS, [[code_section.flags >> 20 & 0x1F]])[0][0]
         if not 0 < registers <= 255 or barriers > 16:
             raise DamagedError("its count of registers or barriers is impossible")
-        lines, files = source_lines(self._line_rows, image.sections, file)
-        elsewhere = () if file else places_elsewhere(self._line_rows, image.sections, lines)
+        lines = source_lines(self._line_rows, image.sections, file)
         compiled = CompiledKernel(
             name=kernel.name,
             sm=targets.current_name(self.sm),
@@ -107,8 +106,7 @@ class Module:
             relocations=tuple(image.relocations),
             notes=tuple(_notes(stack_bytes, image)),
             symbol=symbol.name,
-            files=tuple(files),
-            places_elsewhere=tuple(elsewhere),
+            places=() if file else tuple(source_places(self._line_rows, image.sections)),
             function_entries=image.function_entries(),
             externals=tuple(sorted(image.externals)),
             max_cluster_blocks=int.from_bytes(

@@ -1,6 +1,7 @@
 """Source lines from `.debug_line`: a DWARF line program, with NVIDIA's opcode for inlining."""
 
 import bisect
+import re
 import struct
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,11 +10,16 @@ from warpsim.toolchain.elf import Elf, Fixup, Section, string_at
 
 _COPY, _ADVANCE_PC, _ADVANCE_LINE, _SET_FILE, _CONST_ADD_PC, _FIXED_ADVANCE_PC = 1, 2, 3, 4, 8, 9
 _END_SEQUENCE, _SET_ADDRESS, _INLINED_AT = 1, 2, 0x90
+# The headers of the system, and of a toolkit as its wheels and its installers lay it out.
+_FOREIGN = re.compile(
+    r"^/usr/(lib|include)/|/(cu\d+|cuda[^/]*|targets/[^/]+)/(bin/\.\./+)?include/"
+)
 
 
 class _Row(NamedTuple):
     address: int
     file: str
+    is_foreign: bool
     line: int
     caller: "_Row | None"  # the row into which this one's function was inlined
 
@@ -56,48 +62,47 @@ def line_rows(elf: Elf) -> Rows:
     return rows
 
 
-def source_lines(
-    rows: Rows, sections: list[Section], file: str | None
-) -> tuple[list[int | None], list[tuple[int, str]]]:
+def source_lines(rows: Rows, sections: list[Section], file: str | None) -> list[int | None]:
     """For each instruction of `sections`, its innermost line in `file`.
 
-    With no `file`, that is the one in which its section begins. Each section's file comes second,
-    with its first instruction.
+    With no `file`, that is the one in which its section begins.
     """
     lines: list[int | None] = []
-    files = []
     for section in sections:
         own = rows.get(section.index, [])
         name = file or (min(own, key=lambda row: row.address).file if own else None)
-        files += [(len(lines), name)] if name else []
         table = {row.address: _line_in(row, name) for row in own}
         starts = sorted(table)
         for address in range(0, section.size_bytes, 16):
             after = bisect.bisect_right(starts, address)
             lines.append(table[starts[after - 1]] if after else None)
-    return lines, files
+    return lines
 
 
-def places_elsewhere(
-    rows: Rows, sections: list[Section], lines: list[int | None]
-) -> Iterator[tuple[int, str, int]]:
-    """Of code that lacks one of `lines`, as a header's function does if it is not inlined.
+def source_places(rows: Rows, sections: list[Section]) -> Iterator[tuple[int, str, int]]:
+    """A file and a line, each after the first instruction from which it holds.
 
-    Each is the first instruction from which it holds, and the outermost file and line.
+    They are the innermost in the user's own files, or else the outermost. Line 0 is none.
     """
-    first = 0
+    first, last = 0, ("", 0)
     for section in sections:
         table = {first + row.address // 16: row for row in rows.get(section.index, [])}
-        first += section.size_bytes // 16
-        for position, row in sorted(table.items()):
-            while row.caller:
+        for position in sorted({first, *table}):
+            row = table.get(position)
+            while row and row.caller and (row.is_foreign or not _is_line(row.line)):
                 row = row.caller
-            if position < first and lines[position] is None and 0 < row.line < 1 << 31:
-                yield position, row.file, row.line
+            place = (row.file, row.line) if row and _is_line(row.line) else ("", 0)
+            if place != last and position < first + section.size_bytes // 16:
+                yield position, *(last := place)
+        first += section.size_bytes // 16
+
+
+def _is_line(number: int) -> bool:
+    return 0 < number < 1 << 31
 
 
 def _line_in(row: _Row | None, file: str | None) -> int | None:
-    while row and (row.file != file or not 0 < row.line < 1 << 31):
+    while row and (row.file != file or not _is_line(row.line)):
         row = row.caller
     return row.line if row else None
 
@@ -126,13 +131,12 @@ class _Program:
         self.cursor, self.fixups = cursor, fixups
         self.step, _, self.line_base, self.line_range, self.opcode_base = cursor.unpack("<BBbBB")
         self.operand_counts = [0] + [cursor.byte() for _ in range(self.opcode_base - 1)]
-        for _folder in iter(cursor.string, ""):
-            pass
+        folders = dict(enumerate(iter(cursor.string, ""), start=1))
         self.files = {}
         for number, name in enumerate(iter(cursor.string, ""), start=1):
-            self.files[number] = name.rpartition("/")[2]
-            for _folder_time_and_size in range(3):
-                cursor.leb128()
+            folder, _time, _size = (cursor.leb128() for _ in range(3))
+            path = f"{folders[folder]}/{name}" if folder in folders else name
+            self.files[number] = name.rpartition("/")[2], bool(_FOREIGN.search(path))
 
     def run_sequence(self, end: int) -> tuple[int, list[_Row]]:
         cursor = self.cursor
@@ -145,7 +149,7 @@ class _Program:
                 address, line = address + steps * self.step, line + self.line_base + lines
                 opcode = _COPY
             if opcode == _COPY:
-                rows.append(_Row(address, self.files.get(file, ""), line, caller))
+                rows.append(_Row(address, *self.files.get(file, ("", True)), line, caller))
             elif opcode == _ADVANCE_LINE:
                 line += cursor.leb128(signed=True)
             elif opcode == _SET_FILE:

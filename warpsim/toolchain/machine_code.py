@@ -60,8 +60,7 @@ def _kernel_from_json(fields: dict[str, Any]) -> CompiledKernel:
         "global_variables": tuple(map(_variable_from_json, fields["global_variables"])),
         "relocations": tuple(Relocation(**item) for item in fields["relocations"]),
         "notes": tuple(map(tuple, fields["notes"])),
-        "files": tuple(map(tuple, fields["files"])),
-        "places_elsewhere": tuple(map(tuple, fields["places_elsewhere"])),
+        "places": tuple(map(tuple, fields["places"])),
         "function_entries": tuple(fields["function_entries"]),
         "externals": tuple(fields["externals"]),
     }

@@ -36,18 +36,41 @@ CASE(use_after_free) {
     GIVES(cudaErrorIllegalAddress, cudaDeviceSynchronize());
 }
 
-CASE(use_after_a_graph) {
-    int* values;
+template <class Issue>
+cudaGraphExec_t captured(Issue issue) {
     cudaGraph_t graph;
     cudaGraphExec_t ready;
     cudaStream_t stream = new_stream();
     OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    OK(cudaMallocAsync(&values, 128, stream));
-    OK(cudaFreeAsync(values, stream));  // freed by a node
+    issue(stream);
     OK(cudaStreamEndCapture(stream, &graph));
     OK(cudaGraphInstantiate(&ready, graph));
-    OK(cudaGraphLaunch(ready, stream));
-    fill<<<1, 32, 0, stream>>>(values);
+    return ready;
+}
+
+CASE(use_after_a_graph) {
+    int* values;
+    cudaGraphExec_t ready = captured([&](cudaStream_t stream) {
+        OK(cudaMallocAsync(&values, 128, stream));
+        OK(cudaFreeAsync(values, stream));  // freed by a node
+    });
+    OK(cudaGraphLaunch(ready, 0));
+    fill<<<1, 32>>>(values);
+    GIVES(cudaErrorIllegalAddress, cudaDeviceSynchronize());
+}
+
+CASE(use_before_a_graph) {
+    int* values;
+    captured([&](cudaStream_t stream) { OK(cudaMallocAsync(&values, 128, stream)); });  // allocated by a node
+    fill<<<1, 32>>>(values);
+    GIVES(cudaErrorIllegalAddress, cudaDeviceSynchronize());
+}
+
+CASE(memset_after_free) {
+    int* values = zeros<int>(1);
+    cudaGraphExec_t ready = captured([=](cudaStream_t stream) { cudaMemsetAsync(values, 0, 4, stream); });
+    OK(cudaFree(values));  // freed under a graph
+    OK(cudaGraphLaunch(ready, 0));
     GIVES(cudaErrorIllegalAddress, cudaDeviceSynchronize());
 }
 

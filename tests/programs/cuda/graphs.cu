@@ -150,6 +150,7 @@ CASE(an_instance_is_changed_and_its_graph_is_not) {
     cudaGraphExec_t ready = instance_of(graph);
     OK(cudaGraphExecChildGraphNodeSetParams(ready, child, appending(number, 3)));
     CHECK(after_launch(ready, number) == 13);
+    GIVES(cudaErrorInvalidValue, cudaGraphExecChildGraphNodeSetParams(ready, child, new_graph()));
     unsigned is_enabled;
     OK(cudaGraphNodeSetEnabled(ready, first, 0));
     OK(cudaGraphNodeGetEnabled(ready, first, &is_enabled));
@@ -158,6 +159,10 @@ CASE(an_instance_is_changed_and_its_graph_is_not) {
     OK(cudaGraphExecUpdate(ready, graph, &outcome));
     CHECK(after_launch(ready, number) == 1332 && after_launch(instance_of(graph), number) == 133212);
     GIVES(cudaErrorGraphExecUpdateFailure, cudaGraphExecUpdate(ready, appending(number, 1), &outcome));
+    cudaGraph_t other = appending(number, 1);
+    appending(number, 2, other, nodes_of(other));
+    GIVES(cudaErrorGraphExecUpdateFailure, cudaGraphExecUpdate(ready, other, &outcome));
+    CHECK(outcome.result == cudaGraphExecUpdateErrorNodeTypeChanged && outcome.errorNode == nodes_of(other)[1]);
 }
 
 CASE(events_of_nodes) {
@@ -309,6 +314,60 @@ CASE(a_while_loop_starts_from_its_default_at_each_launch) {
              add_branches(graph, handle, cudaGraphCondTypeWhile, 1).bodies[0]);
     cudaGraphExec_t ready = instance_of(graph);
     CHECK(after_launch(ready, state + 1) == 10 && after_launch(ready, state + 1) == 11);
+}
+
+__global__ void chain(float* out, int iterations) {
+    float x = threadIdx.x;
+    for (int n = 0; n < iterations; ++n) x = x * 0.5f + 1;
+    out[blockIdx.x] = x;
+}
+
+CASE(launches_of_one_instance_do_not_overlap) {
+    float *out = zeros<float>(1), ms[2];
+    cudaGraphExec_t ready = instance_of(captured([=](cudaStream_t stream) { chain<<<1, 32, 0, stream>>>(out, 5000000); }));
+    for (int streams : {1, 2}) {
+        cudaStream_t first = new_stream(), second = streams == 1 ? first : new_stream();
+        cudaEvent_t start = recorded(first);
+        OK(cudaGraphLaunch(ready, first));
+        OK(cudaGraphLaunch(ready, second));
+        cudaEvent_t end = recorded(second);
+        OK(cudaDeviceSynchronize());
+        OK(cudaEventElapsedTime(ms + streams - 1, start, end));
+    }
+    CHECK(ms[1] > 0.9f * ms[0]);
+}
+
+CASE(a_launch_that_lacks_memory_does_nothing) {
+    int* number = zeros<int>(1);
+    void* other;
+    cudaGraphExec_t ready = instance_of(captured([=](cudaStream_t stream) {
+        void* own[2];
+        append<<<1, 1, 0, stream>>>(number, 1);
+        for (void*& one : own) OK(cudaMallocAsync(&one, 30ull << 30, stream));
+        for (void* one : own) OK(cudaFreeAsync(one, stream));
+    }));
+    OK(cudaMalloc(&other, 30ull << 30));
+    GIVES(cudaErrorMemoryAllocation, cudaGraphLaunch(ready, 0));
+    OK(cudaFree(other));
+    CHECK(graph_bytes() == 0 && after_launch(ready, number) == 1);
+}
+
+CASE(nodes_of_other_graphs_and_destroyed_ones_are_refused) {
+    int* number = zeros<int>(1);
+    cudaGraph_t graph = appending(number, 1), clone;
+    cudaGraphNode_t node = nodes_of(graph)[0], twin;
+    GIVES(cudaErrorInvalidValue, cudaStreamBeginCaptureToGraph(new_stream(), new_graph(), &node, nullptr, 1, cudaStreamCaptureModeRelaxed));
+    GIVES(cudaErrorInvalidValue, cudaGraphLaunch(cudaGraphExec_t(graph), 0));
+    OK(cudaGraphClone(&clone, graph));
+    OK(cudaGraphNodeFindInClone(&twin, node, clone));
+    OK(cudaGraphKernelNodeCopyAttributes(twin, node));
+    OK(cudaGraphDestroyNode(twin));
+    GIVES(cudaErrorInvalidValue, cudaGraphNodeFindInClone(&twin, node, clone));
+    captured([=](cudaStream_t stream) {
+        OK(cudaGraphDestroyNode(node));
+        append<<<1, 1, 0, stream>>>(number, 2);
+    }, graph, {node});
+    CHECK(after_launch(instance_of(graph), number) == 2);
 }
 
 CASE(a_user_object_lives_as_long_as_an_instance) {

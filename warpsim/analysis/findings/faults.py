@@ -149,11 +149,8 @@ class _Fault:
 
     def _place(self, position: int) -> tuple[int | None, str | None]:
         """Its line and its file."""
-        compiled = self._launch.compiled
-        assert compiled
-        if not (line := self._code[position].line):
-            return compiled.place_elsewhere(position) or (None, None)
-        name = compiled.file_of(position)
+        assert self._launch.compiled
+        line, name = self._launch.compiled.place_of(position) or (self._code[position].line, None)
         return line, name if name != FILE_NAME else None
 
     def _at(self, position: int) -> str:

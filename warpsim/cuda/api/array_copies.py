@@ -134,7 +134,9 @@ def _copy_by_driver(c: Caller, **given: int) -> None:
 def volume_copy(c: Caller, given: Struct) -> Move | None:
     """From a cudaMemcpy3DParms or a cudaMemcpy3DPeerParms. With an array, x counts its texels."""
     handles = number_of(given.dstArray), number_of(given.srcArray)
-    unit = c.context.find(max(handles), Array).texel_bytes if any(handles) else 1
+    require(not (handles[0] and given.dstPtr.ptr) and not (handles[1] and given.srcPtr.ptr))
+    unit, *others = {c.context.find(one, Array).texel_bytes for one in handles if one} or {1}
+    require(not others)
     extent = given.extent.width * unit, given.extent.height, given.extent.depth
     target, source = (
         _in_array(c, handle, (at.x * unit, at.y, at.z), extent)

@@ -14,6 +14,7 @@ def allocation(c: Caller, size_bytes: int) -> Allocate:
     frames = c.process.frames(c.callers)
     block = c.context.memory.allocate("device", size_bytes, c.process, frames, is_reservation=True)
     block.is_of_graph = True
+    c.context.memory.free(block)
     return Allocate(block)
 
 

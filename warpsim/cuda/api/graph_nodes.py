@@ -17,7 +17,7 @@ from warpsim.cuda.api.user_objects import let_go
 from warpsim.cuda.calls import Caller, Ref, Struct, as_pointer, names_of, number_of, serves
 from warpsim.cuda.errors import CudaError, require
 from warpsim.cuda.graphs import Conditional, Content, EventUse, Graph, Node
-from warpsim.cuda.operations import KernelCall, Move, Side
+from warpsim.cuda.operations import Geometry, KernelCall, Move, Side
 from warpsim.cuda.streams import Event
 
 PLAIN_KINDS = ("Kernel", "Memcpy", "Memset", "Host")
@@ -45,13 +45,17 @@ def call_of(node: Node) -> KernelCall:
     return node.content
 
 
+def _with_attributes(geometry: Geometry, source: KernelCall) -> Geometry:
+    given = source.configuration.geometry
+    return geometry._replace(cluster=given.cluster, cooperative=given.cooperative)
+
+
 def _content(c: Caller, kind: str, given: Struct, before: Content = None) -> Content:
     """Of one of the plain kinds. A kernel keeps the attributes that it had `before`."""
     if kind == "Kernel":
         geometry = plain_geometry(given)
         if isinstance(before, KernelCall):
-            old = before.configuration.geometry
-            geometry = geometry._replace(cluster=old.cluster, cooperative=old.cooperative)
+            geometry = _with_attributes(geometry, before)
         function = number_of(given.func) or number_of(getattr(given, "kern", 0))
         arguments = number_of(given.kernelParams), number_of(given.extra)
         return kernel_call(c, function, geometry, *arguments)
@@ -91,8 +95,7 @@ def _any_content(c: Caller, given: Struct, before: Content = None) -> Content:
 
 def _add(c: Caller, place: _Place, kind: str, content: Content) -> Node:
     out, graph, after, count = place
-    nodes = nodes_of(c, after, count)
-    require(all(one.graph is graph_at(c, graph) for one in nodes))
+    nodes = nodes_of(c, graph_at(c, graph), after, count)
     out.set(c.context.handle_of(node := graph_at(c, graph).add(kind, content, nodes)))
     return node
 
@@ -165,7 +168,10 @@ def _add_child(c: Caller, out: Ref, graph: int, after: Ref, count: int, child: i
 
 @serves("cudaGraphExecChildGraphNodeSetParams cuGraphExecChildGraphNodeSetParams")
 def _set_child(c: Caller, graph: int, node: int, child: int) -> None:
-    _changed(c, in_clone(c, graph, node), "Graph", graph_at(c, child).clone())
+    own, given = in_clone(c, graph, node).content, graph_at(c, child)
+    if not isinstance(own, Graph) or own.difference_from(given):
+        raise CudaError("InvalidValue")
+    own.take_parameters(given)
 
 
 @serves(both("GraphAddEvent{}Node", ("Record", "Wait")))
@@ -203,23 +209,22 @@ def _add_free(c: Caller, out: Ref, graph: int, after: Ref, count: int, address: 
 
 @serves("cudaGraphConditionalHandleCreate cuGraphConditionalHandleCreate")
 def _create_condition(c: Caller, out: Ref, handle: int, **given: int) -> None:
-    graph, memory = graph_at(c, handle), c.context.memory
-    block = memory.allocate("device", 4, name="a graph's condition", is_reservation=True)
-    if given["flags"] & _ASSIGN_DEFAULT:
-        side = Side(block.address, memory.pointer(block.address, 4))
-        value = given["defaultLaunchValue"].to_bytes(4, "little")
-        graph.defaults.append(Move(None, c.process, side, value, (4, 1, 1)))
-    out.set(block.address)
+    graph, conditions = graph_at(c, handle), c.context.executor.conditions
+    conditions[number := len(conditions) + 1] = 0
+    has_default = given["flags"] & _ASSIGN_DEFAULT
+    graph.conditions[number] = given["defaultLaunchValue"] if has_default else None
+    out.set(number)
 
 
 def _add_conditional(c: Caller, place: _Place, given: Struct) -> None:
     """It puts the list of its bodies in `given`, in memory that the program can read."""
     require(0 <= given.type < len(_CONDITIONAL_KINDS))
-    kind, value = _CONDITIONAL_KINDS[given.type], c.context.memory.pointer(given.handle, 4)
-    if not (value and 0 < given.size <= _MOST_BODIES[kind]):
-        raise CudaError("InvalidValue")
+    kind = _CONDITIONAL_KINDS[given.type]
+    require(given.handle in c.context.executor.conditions and 0 < given.size <= _MOST_BODIES[kind])
+    others = (one.content for one in graph_at(c, place[1]).nodes)
+    require(not any(isinstance(one, Conditional) and one.handle == given.handle for one in others))
     bodies = tuple(Graph() for _ in range(given.size))
-    _add(c, place, "Conditional", Conditional(kind, value, bodies))
+    _add(c, place, "Conditional", Conditional(kind, given.handle, bodies))
     block = c.context.memory.allocate("pinned", 8 * len(bodies), c.process)
     given.phGraph_out = as_pointer(block.address)
     Ref.of(c.process, given.phGraph_out).set(*map(c.context.handle_of, bodies))
@@ -251,14 +256,27 @@ def _set_any_in_graph(c: Caller, node: int, parameters: Ref) -> None:
 
 @serves("cudaGraphExecNodeSetParams cuGraphExecNodeSetParams")
 def _set_any_in_instance(c: Caller, graph: int, node: int, parameters: Ref) -> None:
-    _set_any(c, in_clone(c, graph, node), parameters.get())
+    if _kind_of(given := parameters.get()) == "Graph":
+        return _set_child(c, graph, node, number_of(given.graph.graph))
+    _set_any(c, in_clone(c, graph, node), given)
 
 
 @serves("cudaGraphKernelNodeSetAttribute cuGraphKernelNodeSetAttribute")
 def _set_attribute(c: Caller, handle: int, attribute: int, value: Ref) -> None:
     node = node_at(c, handle)
-    call, given = call_of(node), value.get()
-    geometry = with_attribute(c, call.configuration.geometry, attribute, given)
+    geometry = with_attribute(c, call_of(node).configuration.geometry, attribute, value.get())
+    _reshape(c, node, geometry)
+    node.attributes[attribute] = c.process.read(value.address, value.size_bytes)
+
+
+@serves("cudaGraphKernelNodeCopyAttributes cuGraphKernelNodeCopyAttributes")
+def _copy_attributes(c: Caller, to: int, of: int) -> None:
+    target, source = node_at(c, to), node_at(c, of)
+    _reshape(c, target, _with_attributes(call_of(target).configuration.geometry, call_of(source)))
+    target.attributes = dict(source.attributes)
+
+
+def _reshape(c: Caller, node: Node, geometry: Geometry) -> None:
+    call = call_of(node)
     configuration = configuration_of(c, call.configuration.kernel, geometry)
     node.content = KernelCall(configuration, call.parameters)
-    node.attributes[attribute] = c.process.read(value.address, value.size_bytes)

@@ -10,7 +10,7 @@ from warpsim.cuda.errors import CudaError, require
 from warpsim.cuda.graphs import EventUse
 from warpsim.cuda.operations import Allocate, Free, HostCall, Move, Side
 
-_DEFAULT_DIRECTION, _UNIFIED = 4, 4  # of cudaMemcpyKind and CUmemorytype
+_UNIFIED = 4  # of CUmemorytype
 _ON_DEVICE = {"allocType": 1, "location": {"type": 1}}  # a pool's properties
 
 
@@ -51,7 +51,8 @@ def _attribute(c: Caller, handle: int, attribute: int, out: Ref) -> None:
 def _copy_fields(c: Caller, move: Move, source: Side) -> dict[str, Any]:
     """An array appears as the memory that holds it."""
     width, rows, slices = move.extent
-    fields: dict[str, Any] = {"extent": move.extent, "kind": _DEFAULT_DIRECTION}
+    direction = bool(move.target.on_gpu) + 2 * bool(source.on_gpu)  # as cudaMemcpyKind
+    fields: dict[str, Any] = {"extent": move.extent, "kind": direction}
     if c.is_driver:
         fields = {"WidthInBytes": width, "Height": rows, "Depth": slices}
     for prefix, side in ("src", source), ("dst", move.target):

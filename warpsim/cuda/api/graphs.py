@@ -4,13 +4,13 @@ from pathlib import Path
 
 from warpsim.cuda.api.streams import nodes_of
 from warpsim.cuda.api.user_objects import let_go
-from warpsim.cuda.calls import Caller, Ref, names_of, serves
+from warpsim.cuda.calls import Caller, Ref, as_pointer, names_of, serves
 from warpsim.cuda.errors import CudaError, require
 from warpsim.cuda.graph_launch import GraphLaunch
 from warpsim.cuda.graphs import Graph, Node
 from warpsim.cuda.operations import KernelCall
 
-_TOPOLOGY_CHANGED = 2  # of cudaGraphExecUpdateResult
+_UPDATE_RESULTS = {"TopologyChanged": 2, "NodeTypeChanged": 3}  # of cudaGraphExecUpdateResult
 _UPLOAD = 2  # of cudaGraphInstantiateFlags
 
 
@@ -18,12 +18,18 @@ def graph_at(c: Caller, handle: int) -> Graph:
     return c.context.find(handle, Graph, "InvalidValue")
 
 
+def instance_at(c: Caller, handle: int) -> Graph:
+    require((graph := graph_at(c, handle)).flags is not None)
+    return graph
+
+
 def node_at(c: Caller, handle: int) -> Node:
     return c.context.find(handle, Node, "InvalidValue")
 
 
 def in_clone(c: Caller, graph: int, node: int) -> Node:
-    if not (found := graph_at(c, graph).originals.get(node_at(c, node))):
+    found = graph_at(c, graph).originals.get(node_at(c, node))
+    if not found or found.is_destroyed:
         raise CudaError("InvalidValue")
     return found
 
@@ -44,7 +50,7 @@ def _clone(c: Caller, out: Ref, handle: int, flags: int = 0) -> None:
     for one in graph_at(c, handle).with_children():
         one.in_order()
     clone = graph_at(c, handle).clone()
-    clone.flags = flags & ~_UPLOAD
+    clone.flags = None if "Clone" in c.name else flags & ~_UPLOAD
     out.set(c.context.handle_of(clone))
 
 
@@ -58,12 +64,12 @@ def _instantiate(c: Caller, out: Ref, handle: int, parameters: Ref) -> None:
 
 @serves("cudaGraphExecGetFlags cuGraphExecGetFlags")
 def _flags(c: Caller, handle: int, out: Ref) -> None:
-    out.set(graph_at(c, handle).flags)
+    out.set(instance_at(c, handle).flags)
 
 
 @serves("cudaGraphLaunch cuGraphLaunch")
 def _launch(c: Caller, handle: int, stream_handle: int) -> None:
-    graph, stream = graph_at(c, handle), c.context.stream(c, stream_handle)
+    graph, stream = instance_at(c, handle), c.context.stream(c, stream_handle)
     if stream.capture:
         c.context.queue.capture(stream, "Graph", graph.clone())
     else:
@@ -93,19 +99,14 @@ def _find_in_clone(c: Caller, out: Ref, node: int, graph: int) -> None:
 
 @serves("cudaGraphExecUpdate cuGraphExecUpdate")
 def _update(c: Caller, instance: int, handle: int, outcome: Ref) -> None:
-    def topology(graph: Graph) -> list[tuple[str, list[int], int]]:
-        positions = {node: n for n, node in enumerate(graph.nodes)}
-        return [
-            (one.kind, [positions[other] for other in one.after], len(one.children))
-            for one in graph.nodes
-        ]
-
-    old, new = (list(graph_at(c, one).with_children()) for one in (instance, handle))
-    is_alike = list(map(topology, old)) == list(map(topology, new))
-    outcome.set({"result": 0 if is_alike else _TOPOLOGY_CHANGED})
-    require(is_alike, "GraphExecUpdateFailure")
-    for own, given in zip(old, new, strict=True):
-        own.take_parameters(given)
+    old, new = instance_at(c, instance), graph_at(c, handle)
+    if found := old.difference_from(new):
+        cause, node = found
+        culprit = as_pointer(c.context.handle_of(node) if node else 0)
+        outcome.set({"result": _UPDATE_RESULTS[cause], "errorNode": culprit})
+        raise CudaError("GraphExecUpdateFailure")
+    old.take_parameters(new)
+    outcome.set({"result": 0})
 
 
 @serves("cudaGraphDebugDotPrint cuGraphDebugDotPrint")
@@ -125,9 +126,8 @@ def _write_dot(c: Caller, handle: int, path: Ref) -> None:
 
 
 def _edges(c: Caller, graph: int, starts: Ref, ends: Ref, count: int) -> list[tuple[Node, Node]]:
-    edges = list(zip(nodes_of(c, starts, count), nodes_of(c, ends, count), strict=True))
-    require(all(node.graph is graph_at(c, graph) for edge in edges for node in edge))
-    return edges
+    firsts, seconds = (nodes_of(c, graph_at(c, graph), one, count) for one in (starts, ends))
+    return list(zip(firsts, seconds, strict=True))
 
 
 @serves("cudaGraphAddDependencies cuGraphAddDependencies")
@@ -148,6 +148,7 @@ def _remove_edges(c: Caller, graph: int, starts: Ref, ends: Ref, data: int, coun
 def _destroy_node(c: Caller, handle: int) -> None:
     node = c.context.destroy(handle, Node, "InvalidValue")
     node.graph.nodes.remove(node)
+    node.is_destroyed = True
     let_go(c, *node.children)
     for other in node.graph.nodes:
         other.after = [one for one in other.after if one is not node]

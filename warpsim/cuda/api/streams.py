@@ -185,8 +185,10 @@ def _begin_capture(c: Caller, handle: int) -> None:
     _begin(c.context.stream(c, handle), Graph(), ())
 
 
-def nodes_of(c: Caller, handles: Ref, count: int) -> tuple[Node, ...]:
-    return tuple(c.context.find(one, Node, "InvalidValue") for one in handles.array(count))
+def nodes_of(c: Caller, graph: Graph, handles: Ref, count: int) -> tuple[Node, ...]:
+    nodes = tuple(c.context.find(one, Node, "InvalidValue") for one in handles.array(count))
+    require(all(one.graph is graph for one in nodes))
+    return nodes
 
 
 @serves("cudaStreamBeginCaptureToGraph cuStreamBeginCaptureToGraph")
@@ -194,7 +196,7 @@ def _capture_to_graph(
     c: Caller, handle: int, graph: int, after: Ref, edges: int, count: int
 ) -> None:
     found = c.context.find(graph, Graph, "InvalidValue")
-    _begin(c.context.stream(c, handle), found, nodes_of(c, after, count))
+    _begin(c.context.stream(c, handle), found, nodes_of(c, found, after, count))
 
 
 @serves("cudaStreamEndCapture cuStreamEndCapture")
@@ -246,9 +248,10 @@ def _capture_info(
 def _update_dependencies(
     c: Caller, handle: int, after: Ref, edges: int, count: int, flags: int
 ) -> None:
-    require((stream := c.context.stream(c, handle)).capture, "IllegalState")
+    if not (stream := c.context.stream(c, handle)).capture:
+        raise CudaError("IllegalState")
     kept = () if flags & _SET_DEPENDENCIES else stream.captured_after
-    stream.captured_after = (*kept, *nodes_of(c, after, count))
+    stream.captured_after = (*kept, *nodes_of(c, stream.capture.graph, after, count))
 
 
 @serves("cudaThreadExchangeStreamCaptureMode cuThreadExchangeStreamCaptureMode")

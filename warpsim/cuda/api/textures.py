@@ -106,6 +106,7 @@ def _create_surface(c: Caller, out: Ref, resource: Ref) -> None:
 @serves("cuTexObjectGetResourceDesc cuTexObjectGetTextureDesc")
 def _describe(c: Caller, out: Ref, handle: int) -> None:
     require(given := c.context.executor.textures.descriptions.get(handle, ()))
+    require(len(given) > 1 or "TextureDesc" not in c.name)
     if not (found := list(filter(out.can_hold, given))):
         raise c.context.unsupported(f"{c.name} for an object that the other interface has made")
     out.set(*found)

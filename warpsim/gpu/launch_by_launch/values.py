@@ -14,7 +14,7 @@ from warpsim.kernels.slicing import Values
 
 Compute = Literal["auto", "all", "none"]
 
-# In warp instructions. The second is for all that only timing or a small copy to the host needs.
+# In warp instructions. The second is for all that only timing or the host's next step needs.
 AUTO_BUDGET, _ON_DEMAND_BUDGET = 500_000_000, 3 * TIMING_BUDGET
 # After one of these a GPU abandons the launch.
 FATAL_EVENTS = (
@@ -32,6 +32,7 @@ class Computed(NamedTuple):
     output: bytes  # of printf
     error_output: bytes  # of failed asserts
     unmodelled: frozenset[str]  # instructions that were executed, and whose results are unknown
+    conditions: dict[int, int]  # of a graph, that it has set, by their handles
 
 
 class _Remembered(NamedTuple):
@@ -59,10 +60,18 @@ class ProgramValues:
         self.store.apply({number: transfer})
         self.store.computed([target])
 
-    def launch(self, number: int, launch: KernelLaunch, instructions: float) -> Computed | None:
-        """None if it is left pending. It takes about so many warp instructions."""
-        if found := self._recalled(launch) or (
-            instructions + COST_OF_A_LAUNCH <= self.budget and self._executed(launch)
+    def launch(
+        self, number: int, launch: KernelLaunch, instructions: float, *, steers: bool
+    ) -> Computed | None:
+        """None if it is left pending. It takes about so many warp instructions.
+
+        One that `steers` the program's next work may also use the budget of pending values.
+        """
+        cost = instructions + COST_OF_A_LAUNCH
+        if found := (
+            self._recalled(launch)
+            or (cost <= self.budget and self._executed(launch))
+            or (steers and self._on_demand(launch, cost))
         ):
             for allocation, contents in found.after.items():
                 self.store.put(allocation, contents, self.store.version(allocation).guess)
@@ -83,6 +92,16 @@ class ProgramValues:
             ):
                 return None
         return known
+
+    def _on_demand(self, launch: KernelLaunch, cost: float) -> _Remembered | None:
+        if cost > self.store.budget:
+            return None
+        self.store.computed([*launch.needs(Values.STORED), *launch.reads_and_writes[1]])
+        own, self.budget = self.budget, 0
+        found = self._executed(launch)
+        self.store.spend(round(-self.budget))
+        self.budget = own
+        return found
 
     def _executed(self, launch: KernelLaunch) -> _Remembered | None:
         reads, writes = (
@@ -109,7 +128,7 @@ class ProgramValues:
         found = _Remembered(
             {one: contents[one].digest for one in {*reads, *writes}},
             after,
-            Computed(sightings, memory.output, memory.error_output, unmodelled),
+            Computed(sightings, memory.output, memory.error_output, unmodelled, memory.conditions),
             sum(
                 min(one.size_bytes, 1 << 30)
                 for key, one in after.items()

@@ -7,16 +7,16 @@ from warpsim.kernels.sass.decoder import BYTES_PER_INSTRUCTION, Decoder, handles
 from warpsim.kernels.sass.syntax import Kind, Operand
 from warpsim.kernels.sass.warp import active_lanes, special
 
+SET_CONDITIONAL = "cudaGraphSetConditional"
 # With the words of their arguments.
 _DRIVER_FUNCTIONS = {
     "vprintf": (DriverFunction.PRINTF, 4),
     "malloc": (DriverFunction.MALLOC, 2),
     "free": (DriverFunction.FREE, 2),
     "__assertfail": (DriverFunction.ASSERT, 8),
-    "cudaGraphSetConditional": (DriverFunction.SET_CONDITIONAL, 3),
+    SET_CONDITIONAL: (DriverFunction.SET_CONDITIONAL, 3),
 }
-HEAP_FUNCTIONS, SET_CONDITIONAL = ("malloc", "free"), "cudaGraphSetConditional"
-_WRITERS = (*HEAP_FUNCTIONS, SET_CONDITIONAL)
+HEAP_FUNCTIONS = ("malloc", "free")
 _ARGUMENTS = range(4, 12)  # registers; the first two get the result
 # The hardware keeps how a barrier reduced its votes. Here, a register of no file does.
 _BARRIER_OUTCOME_NEEDS_ALL: Slot = 440
@@ -102,12 +102,12 @@ def _call(d: Decoder) -> None:
         symbol = target.text.strip("`()")
         address = d.constant(driver_address(symbol))
         _call_driver(d, address, _DRIVER_FUNCTIONS.get(symbol, (None, 2))[1])
-        d.row.callee_writes = symbol in _WRITERS
+        d.row.uses_heap = symbol in HEAP_FUNCTIONS
     else:
         address = d.add(d.raw(target), d.constant(sum(int(one.text, 16) for one in offsets)))
         if d.has("ABS") and d.externals:
             _call_driver(d, address, len(_ARGUMENTS))
-            d.row.callee_writes = not d.externals.isdisjoint(_WRITERS)
+            d.row.uses_heap = not d.externals.isdisjoint(HEAP_FUNCTIONS)
     _transfer(d, Control.JUMP, address)
 
 

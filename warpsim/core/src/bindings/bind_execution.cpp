@@ -1,4 +1,5 @@
 // The Python face of programs, memory and untimed execution. Every long call releases the GIL.
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/tuple.h>
@@ -96,6 +97,7 @@ void bind_memory(nb::module_& module) {
         .def("undo_stores", &GlobalMemory::undo_stores)
         .def("take_stores", &GlobalMemory::take_stores, "other"_a, "before"_a, Unlocked())
         .def("contents", &GlobalMemory::contents, "address"_a)
+        .def_ro("conditions", &GlobalMemory::conditions)
         .def_prop_ro("output", [](const GlobalMemory& self) { return as_bytes(self.output); })
         .def_prop_ro("error_output",
                      [](const GlobalMemory& self) { return as_bytes(self.error_output); });

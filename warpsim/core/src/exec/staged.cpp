@@ -169,11 +169,7 @@ Taint Executor::call_driver(const MicroOp& op) {
                 triple(thread % kernel.block[0], row % kernel.block[1], row / kernel.block[1]) +
                 " Assertion `" + read_string(read, wide(0)) + "` failed.\n";
         } else if (calls(DriverFunction::kSetConditional) && !makes_requests) {
-            // A handle is the address of its value.
-            if (wide(0) % 4 == 0 && memory.in_bounds(wide(0), 4))
-                memory.write(wide(0), {staged_[2][lane]}, ~0u);
-            else
-                note(Event::kUnmappedAddress, lane, wide(0));
+            memory.conditions[wide(0)] = staged_[2][lane];
         } else {
             unknown |= 1u << lane;
         }

@@ -1,6 +1,7 @@
 // Global memory as running kernels see it: the contents of each allocation, under what they store.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "memory/contents.hpp"
@@ -90,6 +91,7 @@ class GlobalMemory {
 
     // What printf has written, and what failed asserts have.
     std::string output, error_output;
+    std::map<uint64_t, uint32_t> conditions;  // of a graph, that have been set, by their handles
 
   private:
     static constexpr size_t kMaxPatches = size_t{1} << 22;
