@@ -72,6 +72,7 @@ def test_printf_the_heap_and_calls(shell, sm, is_separate):
     flags = ["-rdc=true", SOURCES / "elsewhere.cu"] if is_separate else []
     run = passes(shell, "device_calls", sm, *flags)
     assert ("separately_compiled_code" in run.cases) == is_separate
+    assert ("call_elsewhere" in {one["name"] for one in run.report["kernels"]}) == is_separate
     said = "".join(f"hi 0{thread} 1.50 {1 << 40} x%\n" for thread in range(2))
     assert f"before\n{said}after\n" in run.output
 

@@ -111,7 +111,7 @@ class ProgramModule:
             one.name: allocate(
                 "managed" if one.name in self.managed else "device",
                 one.size_bytes,
-                name=names.demangle(one.name),
+                name=names.as_written(one.name),
             )
             for one in declared
         }

@@ -10,6 +10,7 @@ from warpsim.errors import SpecError
 
 _LISTED = 20
 _ANONYMOUS = "(anonymous namespace)::"
+_STATIC = re.compile(r"__nv_static_(\d{1,4})_")  # with the length of what names the file
 _ARITHMETIC = re.compile(r"((un)?signed|char|short|int|long|float|double|bool| )+")
 
 
@@ -33,8 +34,15 @@ def demangle(symbol: str) -> str:
         return symbol
 
 
+def as_written(symbol: str) -> str:
+    """Demangled, and without the mark of its file that separate compilation puts on a static."""
+    if mark := _STATIC.match(symbol):
+        symbol = symbol[mark.end() + int(mark[1]) + 1 :] or symbol
+    return demangle(symbol)
+
+
 def signature_of(symbol: str) -> Signature:
-    text = demangle(symbol)
+    text = as_written(symbol)
     if text == symbol or not text.endswith(")"):
         return Signature(symbol, text, None)
     head, types = split_parameters(text)

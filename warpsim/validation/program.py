@@ -58,7 +58,7 @@ def compare(report: Json, profiled: Sequence[ProfiledLaunch], has_counters: bool
 
 def _base_name(name: str) -> str:
     """Demanglers spell template arguments and parameters each in their own way."""
-    text = re.sub(r"<unnamed>::", "", names.demangle(name))
+    text = re.sub(r"<unnamed>::", "", names.as_written(name))
     return re.split(r"[<(]", text)[0].strip().rpartition(" ")[2].rpartition("::")[2]
 
 

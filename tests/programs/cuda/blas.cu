@@ -181,6 +181,21 @@ CASE(level_1) {
     OK(cublasDestroy(handle));
 }
 
+CASE(a_new_stream_takes_over_the_workspace_of_one_whose_work_is_unfinished) {
+    const cublasHandle_t handle = blas();
+    double* lengths = zeros<double>(3);
+    const double* sides = on_gpu<double>({3, 4, 5, 12, 8, 15});
+    OK(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
+    for (int n = 0; n < 3; ++n) {
+        cudaStream_t stream = new_stream();
+        OK(cublasSetStream(handle, stream));
+        OK(cublasDnrm2(handle, 2, sides + 2 * n, 1, lengths + n));
+        OK(cudaStreamDestroy(stream));
+    }
+    OK(cudaDeviceSynchronize());
+    CHECK(on_host(lengths, 3) == std::vector<double>{5, 13, 17});
+}
+
 extern "C" cublasStatus_t cublasZtrsm_v2();
 
 CASE(refusals) {

@@ -72,7 +72,7 @@ CASE(a_function_pointer_goes_through_the_host) {
 #ifdef __CUDACC_RDC__
 extern __device__ int calls;
 __device__ int fibonacci(int n);
-__global__ void call_elsewhere(int* out) { out[0] = fibonacci(out[0]), out[1] = calls; }
+static __global__ void call_elsewhere(int* out) { out[0] = fibonacci(out[0]), out[1] = calls; }
 
 CASE(separately_compiled_code) {
     int* out = on_gpu(std::vector{10, 0});
