@@ -164,7 +164,7 @@ def test_columns_name_a_kernel_and_define_its_macros_and_counters_are_compared(d
         (SWEEP, TABLE, ["--device=rtx-a400"], "Unknown device"),
         (SWEEP, TABLE, ["--device=sm_86"], "No row has both"),
         (SWEEP, TABLE, ["--counters"], "no column has one of these titles"),
-        (JOB, TABLE, [], "launches: Unknown field"),
+        (JOB, TABLE, [], "is a job or a recording. Give a sweep of it"),
     ],
 )
 def test_a_refusal_names_the_cause(run, sweep, table, options, message):
