@@ -133,16 +133,17 @@ class Executor:
             self._move(operation, work, queued)
 
     def _move(self, move: Move, work: Work | None, queued: Queued) -> None:
-        sides = [one.on_gpu for one in (move.target, move.source) if isinstance(one, Side)]
-        gone = [one for one in sides if one and one.allocation not in self._gpu.space.shared]
+        source = move.source.on_gpu if isinstance(move.source, Side) else None
         if work:
-            source = move.source.on_gpu if isinstance(move.source, Side) else None
             width, rows, slices = move.extent
             transfer = Transfer(width * rows * slices, move.target.on_gpu, source)
             work.memory_cycles = self._gpu.timer.transfer(transfer)
             if self._recorder:
                 self._recorder.transfer(work, queued.after, queued.range_name, transfer)
-        if gone:
+        live = self._gpu.space.shared
+        if gone := [
+            one for one in (move.target.on_gpu, source) if one and one.allocation not in live
+        ]:
             part = gone[0].allocation.parts[0]
             history = f" {part.history()}" if part.history else ""
             return self._fail(f"A copy or a memset uses {part.name} after it was freed.{history}")

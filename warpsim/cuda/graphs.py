@@ -10,6 +10,7 @@ from warpsim.cuda.errors import CudaError
 from warpsim.cuda.operations import Allocate, Free, HostCall, KernelCall, Move, Operation
 from warpsim.cuda.streams import Event, Frontier
 
+ConditionalKind = Literal["If", "While", "Switch"]  # as cudaGraphConditionalNodeType
 _KINDS = {KernelCall: "Kernel", HostCall: "Host", Allocate: "MemAlloc", Free: "MemFree"}
 
 
@@ -21,7 +22,7 @@ class EventUse:
 
 @dataclass(frozen=True, slots=True)
 class Conditional:
-    kind: Literal["If", "While", "Switch"]
+    kind: ConditionalKind
     handle: int  # of its condition
     bodies: "tuple[Graph, ...]"
 

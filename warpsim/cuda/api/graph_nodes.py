@@ -1,6 +1,6 @@
 """Adding nodes to a graph, and changing their parameters there or in an instance."""
 
-from typing import Literal
+from typing import get_args
 
 from warpsim.cuda.api import copies
 from warpsim.cuda.api.array_copies import driver_copy, volume_copy
@@ -12,16 +12,16 @@ from warpsim.cuda.api.launches import (
     plain_geometry,
     with_attribute,
 )
-from warpsim.cuda.api.streams import host_call, nodes_of
+from warpsim.cuda.api.streams import host_call, listed_handles, nodes_of
 from warpsim.cuda.api.user_objects import let_go
 from warpsim.cuda.calls import Caller, Ref, Struct, as_pointer, names_of, number_of, serves
 from warpsim.cuda.errors import CudaError, require
-from warpsim.cuda.graphs import Conditional, Content, EventUse, Graph, Node
+from warpsim.cuda.graphs import Conditional, ConditionalKind, Content, EventUse, Graph, Node
 from warpsim.cuda.operations import Geometry, KernelCall, Move, Side
 from warpsim.cuda.streams import Event
 
 PLAIN_KINDS = ("Kernel", "Memcpy", "Memset", "Host")
-_CONDITIONAL_KINDS: tuple[Literal["If", "While", "Switch"], ...] = ("If", "While", "Switch")
+_CONDITIONAL_KINDS: tuple[ConditionalKind, ...] = get_args(ConditionalKind)
 _MOST_BODIES = {"If": 2, "While": 1, "Switch": 65_536}
 _ASSIGN_DEFAULT = 1  # of cudaGraphConditionalHandleFlags
 # What each call that adds a node starts with: where its handle goes, the graph, and its edges.
@@ -37,6 +37,11 @@ def kind_in_name(c: Caller) -> str:
     if "Event" in c.name:
         return "EventRecord" if "Record" in c.name else "WaitEvent"
     return next(kind for kind in PLAIN_KINDS if f"{kind}Node" in c.name)
+
+
+def device_pointer(c: Caller, address: int) -> Struct:
+    """For a field of a struct. The driver has it as a number."""
+    return address if c.is_driver else as_pointer(address)
 
 
 def call_of(node: Node) -> KernelCall:
@@ -192,8 +197,7 @@ def _set_event_in_instance(c: Caller, graph: int, node: int, event: int) -> None
 def _add_allocation(c: Caller, place: _Place, given: Struct) -> None:
     """It puts the address in `given`."""
     _add(c, place, "MemAlloc", allocate := allocation(c, given.bytesize))
-    address = allocate.block.address
-    given.dptr = address if c.is_driver else as_pointer(address)
+    given.dptr = device_pointer(c, allocate.block.address)
 
 
 @serves("cudaGraphAddMemAllocNode cuGraphAddMemAllocNode")
@@ -217,7 +221,7 @@ def _create_condition(c: Caller, out: Ref, handle: int, **given: int) -> None:
 
 
 def _add_conditional(c: Caller, place: _Place, given: Struct) -> None:
-    """It puts the list of its bodies in `given`, in memory that the program can read."""
+    """It puts the list of its bodies in `given`."""
     require(0 <= given.type < len(_CONDITIONAL_KINDS))
     kind = _CONDITIONAL_KINDS[given.type]
     require(given.handle in c.context.executor.conditions and 0 < given.size <= _MOST_BODIES[kind])
@@ -225,9 +229,7 @@ def _add_conditional(c: Caller, place: _Place, given: Struct) -> None:
     require(not any(isinstance(one, Conditional) and one.handle == given.handle for one in others))
     bodies = tuple(Graph() for _ in range(given.size))
     _add(c, place, "Conditional", Conditional(kind, given.handle, bodies))
-    block = c.context.memory.allocate("pinned", 8 * len(bodies), c.process)
-    given.phGraph_out = as_pointer(block.address)
-    Ref.of(c.process, given.phGraph_out).set(*map(c.context.handle_of, bodies))
+    given.phGraph_out = as_pointer(listed_handles(c, bodies))
 
 
 @serves("cudaGraphAddNode cuGraphAddNode")

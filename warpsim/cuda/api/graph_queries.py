@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from warpsim.cuda.api.graph_nodes import PLAIN_KINDS, both, call_of, kind_in_name
+from warpsim.cuda.api.graph_nodes import PLAIN_KINDS, both, call_of, device_pointer, kind_in_name
 from warpsim.cuda.api.graphs import node_at
 from warpsim.cuda.api.launches import attribute_name
 from warpsim.cuda.calls import Caller, Ref, as_pointer, serves
@@ -12,11 +12,6 @@ from warpsim.cuda.operations import Allocate, Free, HostCall, Move, Side
 
 _UNIFIED = 4  # of CUmemorytype
 _ON_DEVICE = {"allocType": 1, "location": {"type": 1}}  # a pool's properties
-
-
-def _address(c: Caller, address: int) -> Any:
-    """As the call's interface has one on the GPU."""
-    return address if c.is_driver else as_pointer(address)
 
 
 @serves("cudaGraphKernelNodeGetParams cuGraphKernelNodeGetParams")
@@ -76,7 +71,7 @@ def _of_plain(c: Caller, handle: int, out: Ref) -> None:
             out.set([as_pointer(function, "void(*)(void *)"), as_pointer(data)])
         case Move(source=bytes(pattern), target=target, extent=(width, rows, _)):
             value, size = int.from_bytes(pattern, "little"), len(pattern)
-            start = _address(c, target.address)
+            start = device_pointer(c, target.address)
             out.set([start, target.pitch_bytes, value, size, width // size, rows])
         case Move(source=Side() as source) as move:
             out.set(_copy_fields(c, move, source))
@@ -96,7 +91,7 @@ def _event(c: Caller, handle: int, out: Ref) -> None:
 def _of_allocation(c: Caller, handle: int, out: Ref) -> None:
     if not isinstance(allocate := node_at(c, handle).content, Allocate):
         raise CudaError("InvalidValue")
-    size_bytes, address = allocate.block.size_bytes, _address(c, allocate.block.address)
+    size_bytes, address = allocate.block.size_bytes, device_pointer(c, allocate.block.address)
     out.set({"poolProps": _ON_DEVICE, "bytesize": size_bytes, "dptr": address})
 
 

@@ -1,5 +1,7 @@
 """Streams, events, callbacks and capture."""
 
+from collections.abc import Sequence
+
 from warpsim.cuda.api.device import GREATEST_PRIORITY, LEAST_PRIORITY
 from warpsim.cuda.calls import Caller, Ref, serves
 from warpsim.cuda.errors import CudaError, require
@@ -191,6 +193,14 @@ def nodes_of(c: Caller, graph: Graph, handles: Ref, count: int) -> tuple[Node, .
     return nodes
 
 
+def listed_handles(c: Caller, things: Sequence[object]) -> int:
+    """The address of an array of their handles, in memory that the program can read."""
+    data = b"".join(c.context.handle_of(one).to_bytes(8, "little") for one in things)
+    address = c.context.memory.allocate("pinned", len(data) + 8, c.process).address
+    c.process.write(address, data)
+    return address
+
+
 @serves("cudaStreamBeginCaptureToGraph cuStreamBeginCaptureToGraph")
 def _capture_to_graph(
     c: Caller, handle: int, graph: int, after: Ref, edges: int, count: int
@@ -237,11 +247,8 @@ def _capture_info(
     graph.set_if_given(c.context.handle_of(stream.capture.graph))
     count.set_if_given(len(stream.captured_after))
     edges.set_if_given(0)
-    if after:  # the list must lie in memory that the program can read
-        block = c.context.memory.allocate("pinned", 8 * len(stream.captured_after) + 8, c.process)
-        handles = [c.context.handle_of(node) for node in stream.captured_after]
-        Ref(c.process, block.address, after.type.item).set(*handles)
-        after.set(block.address)
+    if after:
+        after.set(listed_handles(c, stream.captured_after))
 
 
 @serves("cudaStreamUpdateCaptureDependencies cuStreamUpdateCaptureDependencies")

@@ -90,9 +90,9 @@ def _create_texture(c: Caller, out: Ref, resource: Ref, sampling: Ref, view: int
     if view:
         raise c.context.unsupported("A resource view of a texture")
     fields = _memory(c, given := resource.get())
-    fields |= _sampling(c, sampling.get(), fields["type"])
+    fields |= _sampling(c, wishes := sampling.get(), fields["type"])
     fields |= {"filter": "point"} if given.resType == _LINEAR else {}
-    _add(c, out, fields, given, sampling.get())
+    _add(c, out, fields, given, wishes)
 
 
 @serves("cudaCreateSurfaceObject cuSurfObjectCreate")
